@@ -1,0 +1,48 @@
+"""From a table of past loans to a credit scorecard and its model document."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from scorecard_report.errors import ScorecardError
+
+if TYPE_CHECKING:
+    from scorecard_report.api import build, fit, validate
+    from scorecard_report.audit import compare, sign, verify
+    from scorecard_report.explore import bin_column
+    from scorecard_report.pack import Pack
+    from scorecard_report.scorecard import Card, load
+
+__all__ = [
+    "Card",
+    "Pack",
+    "ScorecardError",
+    "bin_column",
+    "build",
+    "compare",
+    "fit",
+    "load",
+    "sign",
+    "validate",
+    "verify",
+]
+
+# Imported on first use, so that `--help` and the PDF process start without pandas.
+_HOMES = {
+    **dict.fromkeys(("build", "fit", "validate"), "api"),
+    **dict.fromkeys(("compare", "sign", "verify"), "audit"),
+    **dict.fromkeys(("Card", "load"), "scorecard"),
+    "bin_column": "explore",
+    "Pack": "pack",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("scorecard-report")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

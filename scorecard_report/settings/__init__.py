@@ -1,0 +1,150 @@
+"""The one settings object that the command line and the Python API share."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationError
+
+from scorecard_report.errors import ScorecardError, suggestion
+from scorecard_report.settings.base import Frozen, Text
+from scorecard_report.settings.data import Data, Exclusion, Rejects, Samples
+from scorecard_report.settings.document import Document, Policy, Style
+from scorecard_report.settings.model import (
+    Binning,
+    Calibration,
+    Characteristic,
+    Cutoffs,
+    Economics,
+    Scaling,
+    Selection,
+)
+
+MAX_SETTINGS_BYTES = 5_000_000
+PATHS = (
+    ("data", "path"),
+    ("rejects", "path"),
+    ("document", "predecessor"),
+    ("style", "logo"),
+    ("style", "templates"),
+)
+
+
+class Settings(Frozen):
+    format_version: Annotated[int, Field(ge=1)] = 1
+    data: Data = Field(default_factory=Data)
+    exclusions: Annotated[tuple[Exclusion, ...], Field(max_length=100)] = ()
+    samples: Samples = Field(default_factory=Samples)
+    binning: Binning = Field(default_factory=Binning)
+    characteristics: dict[Text, Characteristic] = Field(default_factory=dict)
+    selection: Selection = Field(default_factory=Selection)
+    scaling: Scaling = Field(default_factory=Scaling)
+    calibration: Calibration = Field(default_factory=Calibration)
+    cutoffs: Cutoffs = Field(default_factory=Cutoffs)
+    economics: Economics = Field(default_factory=Economics)
+    rejects: Rejects = Field(default_factory=Rejects)
+    policy: Policy = Field(default_factory=Policy)
+    document: Document = Field(default_factory=Document)
+    style: Style = Field(default_factory=Style)
+
+    def of(self, name: str) -> Characteristic:
+        return self.characteristics.get(name) or Characteristic()
+
+    def stated(self) -> dict[str, Any]:
+        """Only what was given, without the defaults."""
+        return self.model_dump(exclude_unset=True)
+
+    def changed(self, **options: Any) -> Self:
+        """A checked copy. An option is a section, or any key that only one section has."""
+        raw = self.stated()
+        for key, value in _plain(options).items():
+            if key in Settings.model_fields:
+                raw[key] = raw.get(key, {}) | value if isinstance(value, dict) else value
+            elif key in _OWNERS:
+                raw.setdefault(_OWNERS[key], {})[key] = value
+            else:
+                raise ScorecardError(
+                    f"Unknown option {key!r}. {suggestion(key, [*Settings.model_fields, *_OWNERS])}"
+                )
+        return self.checked(raw, "settings")
+
+    @classmethod
+    def checked(cls, raw: dict[str, Any], origin: str, folder: Path | None = None) -> Self:
+        if isinstance(version := raw.get("format_version"), int) and version > 1:
+            raise ScorecardError(
+                f"{origin} has format version {version}, and this release reads version 1. "
+                "Upgrade scorecard-report."
+            )
+        try:
+            return cls.model_validate(raw, context=folder)
+        except ValidationError as error:
+            faults = [f"{origin}: {_explain(fault)}" for fault in error.errors()[:10]]
+            raise ScorecardError("\n".join(faults)) from None
+
+    def stored(self) -> dict[str, Any]:
+        """With all defaults filled in, and paths cut to bare names: a pack reveals no folder."""
+        raw = self.model_dump(exclude_none=True)
+        for section, key in PATHS:
+            if key in raw[section]:
+                raw[section][key] = raw[section][key].name
+        raw["characteristics"] = dict(sorted(raw["characteristics"].items()))
+        return raw
+
+
+_SECTIONS: dict[str, Any] = {
+    name: field.default_factory
+    for name, field in Settings.model_fields.items()
+    if field.default_factory not in (None, dict)
+}
+# In reverse, so that `path` and `method` mean the data's and the binning's, not the rejects'.
+_OWNERS = {key: name for name in reversed(_SECTIONS) for key in _SECTIONS[name].model_fields}
+
+
+def _plain(value: Any) -> Any:
+    """Turn NumPy and pandas values, which notebooks are full of, into Python's."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _explain(fault: Any) -> str:
+    *parents, last = (str(part) for part in fault["loc"] or ["settings"])
+    where = ".".join([*parents, last])
+    if fault["type"] == "extra_forbidden":
+        nested = {**_SECTIONS, "characteristics": Characteristic, "exclusions": Exclusion}
+        known = (nested[parents[0]] if parents else Settings).model_fields
+        if last in _OWNERS and last not in known:
+            return f"{where} is not a setting. Move {last} to the section [{_OWNERS[last]}]."
+        return f"{where} is not a setting. {suggestion(last, known)}"
+    if fault["type"] == "value_error":
+        return f"{where}: {fault['ctx']['error']}."
+    found = "" if fault["type"] == "missing" else f" (found {str(fault['input'])[:60]!r})"
+    return f"{where}: {fault['msg']}{found}."
+
+
+def parse_settings(content: bytes, origin: str, folder: Path | None = None) -> Settings:
+    try:
+        raw = tomllib.loads(content.decode("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
+        raise ScorecardError(
+            f"{origin} is not valid TOML: {error}. Save it as UTF-8, put text in quotes, and "
+            "write paths with / or in single quotes."
+        ) from None
+    return Settings.checked(raw, origin, folder)
+
+
+def read_settings(path: Path) -> Settings:
+    """Read a settings file. Its paths are relative to its own folder."""
+    if not path.is_file():
+        raise ScorecardError(f"There is no settings file {path}. Check the path.")
+    if path.stat().st_size > MAX_SETTINGS_BYTES:
+        raise ScorecardError(f"{path} is over the limit of 5 MB for settings. Is it the data?")
+    settings = parse_settings(path.read_bytes(), path.name, path.parent)
+    moved: dict[str, dict[str, Path]] = {}
+    for section, key in PATHS:
+        if found := getattr(getattr(settings, section), key):
+            moved.setdefault(section, {})[key] = path.parent / found.expanduser()
+    return settings.changed(**moved)

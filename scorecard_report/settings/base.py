@@ -1,0 +1,40 @@
+"""What all sections of the settings share."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+Item = TypeVar("Item")
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, str_max_length=100_000, defer_build=True
+    )
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def as_text(value: Any) -> Any:
+    """Spell a label or level as the data's cells are spelt, whatever type it was typed as."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, float):
+        return number_text(value)
+    return value.strip(" ") if isinstance(value, str) else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Text = Annotated[str, BeforeValidator(as_text)]
+Several = Annotated[tuple[Item, ...], BeforeValidator(_as_list)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Positive = Annotated[float, Field(gt=0)]
+Score = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]

@@ -1,0 +1,83 @@
+"""Settings that say what the data is: its file, the roles of its columns, its samples."""
+
+from datetime import date as Date
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from scorecard_report.settings.base import Frozen, Positive, Several, Text
+
+
+class FileFormat(Frozen):
+    """How to read a file. Each is worked out from the file unless it is given."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    decimal: Literal[".", ","] | None = None
+    date_format: str | None = None
+    missing: Several[Text] = ()
+
+
+class Data(FileFormat):
+    path: Path | None = None
+    target: Text | None = None
+    bad: Several[Text] = ()
+    good: Several[Text] = ()
+    id: Text | None = None
+    date: Text | None = None
+    weight: Text | None = None
+    weight_type: Literal["sampling", "frequency"] = "sampling"
+    exposure: Text | None = None
+    incumbent: Text | None = None
+    production_score: Text | None = None
+    age: Text | None = None
+    segments: Several[Text] = ()
+    protected: Several[Text] = ()
+    exclude: Several[Text] = ()
+    special: Annotated[Several[Text], Field(max_length=50)] = ()
+    period: Literal["auto", "month", "quarter", "year"] = "auto"
+
+    @model_validator(mode="after")
+    def _labels_differ(self) -> Self:
+        if both := {x.casefold() for x in self.bad} & {x.casefold() for x in self.good}:
+            raise ValueError(f"{min(both)!r} is listed as both bad and good; keep it in one")
+        return self
+
+
+class Exclusion(Frozen):
+    """Rows to leave out: those that meet any of the conditions."""
+
+    column: Text
+    values: Several[Text] = ()
+    below: float | None = None
+    above: float | None = None
+    blank: bool = False
+    reason: str
+
+    @model_validator(mode="after")
+    def _has_condition(self) -> Self:
+        if not (self.values or self.blank) and self.below is None and self.above is None:
+            raise ValueError("give a condition: values, below, above or blank")
+        return self
+
+
+class Samples(Frozen):
+    holdout: Annotated[float, Field(ge=0, le=0.9)] = 0.3
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    out_of_time_from: Date | None = None
+    column: Text | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.column and self.out_of_time_from:
+            raise ValueError("give either column or out_of_time_from, not both")
+        return self
+
+
+class Rejects(Frozen):
+    path: Path | None = None
+    method: Literal["fuzzy", "parcelling"] = "fuzzy"
+    odds_multiplier: Positive = 2.0
+    reject_weight: Positive = 1.0

@@ -1,0 +1,147 @@
+"""Settings that shape the card: bins, selection, scale, cut-offs and money."""
+
+from collections import Counter
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from scorecard_report.settings.base import Frozen, Positive, Score, Several, Share, Text
+from scorecard_report.settings.document import Prose
+
+Method = Literal["optimal", "chimerge", "quantile"]
+Trend = Literal["auto", "ascending", "descending", "peak", "valley", "none"]
+BinCount = Annotated[int, Field(ge=2, le=50)]
+Unseen = Literal["neutral", "worst", "error"]
+
+
+class Binning(Frozen):
+    method: Method = "optimal"
+    max_bins: BinCount = 10
+    min_share: Annotated[float, Field(ge=0, le=0.5)] = 0.02
+    min_rows: Annotated[int, Field(ge=0)] = 30
+    trend: Trend = "auto"
+    prebins: Annotated[int, Field(ge=2, le=200)] = 50
+    objective: Literal["likelihood", "iv"] = "likelihood"
+    bin_penalty: Annotated[float, Field(ge=0)] = 0.25
+    turn_penalty: Annotated[float, Field(ge=0)] = 6.0
+    chimerge_significance: Share = 0.05
+    unseen: Unseen = "neutral"
+
+
+class Characteristic(Frozen):
+    label: str | None = None
+    type: Literal["number", "category"] | None = None
+    cuts: Annotated[tuple[float, ...], Field(max_length=200)] | None = None
+    groups: Annotated[tuple[Several[Text], ...], Field(max_length=200)] | None = None
+    trend: Trend | None = None
+    method: Method | None = None
+    max_bins: BinCount | None = None
+    special: Annotated[Several[Text], Field(max_length=50)] | None = None
+    merge: dict[Text, Text] = Field(default_factory=dict)
+    reason: str | None = None
+    rationale: Prose = None
+    reason_code: Text | None = None
+    reason_text: str | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.cuts and any(a >= b for a, b in pairwise(self.cuts)):
+            raise ValueError("cuts must rise strictly; sort them and remove any repeat")
+        if self.cuts is not None and (self.groups is not None or self.type == "category"):
+            raise ValueError("cuts are for numbers and groups for categories; keep one of them")
+        if self.groups is not None and self.type == "number":
+            raise ValueError("groups are for categories; remove them or type = 'number'")
+        if not all(self.groups or ()):
+            raise ValueError("a group is empty; remove it")
+        levels = Counter(level for group in self.groups or () for level in group)
+        if repeated := [level for level, count in levels.items() if count > 1]:
+            raise ValueError(f"the level {repeated[0]!r} is listed twice; keep it in one group")
+        return self
+
+    @property
+    def overrides(self) -> list[str]:
+        """The settings here that replace an automatic choice."""
+        names = ("type", "cuts", "groups", "trend", "method", "max_bins", "special", "merge")
+        return [name for name in names if getattr(self, name) not in (None, {})]
+
+
+class Selection(Frozen):
+    min_iv: Annotated[float, Field(ge=0)] = 0.02
+    max_correlation: Annotated[float, Field(gt=0, le=1)] = 0.8
+    max_vif: Annotated[float, Field(gt=1)] = 5.0
+    false_discovery_rate: Annotated[float, Field(gt=0, le=1)] = 0.3
+    significance: Annotated[float, Field(gt=0, le=1)] = 0.4
+    min_added_iv: Annotated[float, Field(ge=0)] = 0.001
+    force_in: Several[Text] = ()
+    force_out: Several[Text] = ()
+
+
+class Scaling(Frozen):
+    points: Annotated[float, Field(ge=-100_000, le=100_000)] = 600
+    good_to_bad_odds: Positive = 60
+    pdo: Annotated[float, Field(ge=1, le=10_000)] = 50
+    range: tuple[Score, Score] | None = None
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.range and self.range[0] >= self.range[1]:
+            raise ValueError("range must be [lowest, highest], as in [300, 900]")
+        return self
+
+
+class MasterGrade(Frozen):
+    name: Text
+    max_pd: Annotated[float, Field(gt=0, le=1)]
+
+
+class Calibration(Frozen):
+    long_run_rate: Share | None = None
+    grades: Annotated[tuple[MasterGrade, ...], Field(max_length=50)] = ()
+
+    @model_validator(mode="after")
+    def _covers_all(self) -> Self:
+        limits = [grade.max_pd for grade in self.grades]
+        if limits and (limits[-1] != 1 or any(a >= b for a, b in pairwise(limits))):
+            raise ValueError("list the grades safest first, with max_pd rising to 1 in the last")
+        if len({grade.name for grade in self.grades}) < len(limits):
+            raise ValueError("two grades share a name; rename one")
+        return self
+
+
+class Cutoffs(Frozen):
+    approve: Score | None = None
+    decline: Score | None = None
+    target_approval_rate: Share | None = None
+    max_bad_rate: Share | None = None
+    reason_reference: Literal["all", "cutoff"] = "all"
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.approve is not None and self.decline is not None and self.decline > self.approve:
+            raise ValueError("decline is above approve; swap them")
+        return self
+
+
+class Economics(Frozen):
+    gain_per_good: Positive | None = None
+    loss_per_bad: Positive | None = None
+    margin: Annotated[float, Field(gt=0, le=5)] | None = None
+    loss_given_default: Annotated[float, Field(gt=0, le=1)] | None = None
+    currency: Annotated[str, Field(max_length=12)] = ""
+    downside: Annotated[float, Field(ge=1)] = 1.5
+
+    @model_validator(mode="after")
+    def _one_pair(self) -> Self:
+        given = [self.gain_per_good, self.loss_per_bad, self.margin, self.loss_given_default]
+        if [x is not None for x in given] not in ([0, 0, 0, 0], [1, 1, 0, 0], [0, 0, 1, 1]):
+            raise ValueError(
+                "give gain_per_good with loss_per_bad, or else margin with loss_given_default"
+            )
+        return self
+
+    @property
+    def stakes(self) -> tuple[float, float] | None:
+        """The gain on a good and the loss on a bad: per loan, or per unit of exposure."""
+        gain, loss = self.gain_per_good or self.margin, self.loss_per_bad or self.loss_given_default
+        return (gain, loss) if gain and loss else None
