@@ -1,0 +1,1 @@
+"""Reading tables, giving columns their roles, and splitting rows into samples."""
