@@ -1,0 +1,1 @@
+"""From a column to its bins, with their weight of evidence."""

@@ -1,0 +1,116 @@
+"""The bins of one column, and the one function that assigns values to them."""
+
+from functools import cached_property
+from itertools import pairwise
+from math import inf, nextafter
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import model_validator
+
+from scorecard_report.data.cells import Reading, as_number, levels, numbers
+from scorecard_report.data.source import Batch
+from scorecard_report.data.tally import Array
+from scorecard_report.settings.base import Frozen, number_text
+
+LEVELS_IN_LABEL = 12
+
+
+class Bin(NamedTuple):
+    kind: Literal["interval", "category", "special", "missing", "unseen"]
+    lower: float | None = None
+    upper: float | None = None
+    values: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        """For reading only: nothing is ever looked up by its label."""
+        if self.kind == "category":
+            more = len(self.values) - LEVELS_IN_LABEL
+            return "; ".join(self.values[:LEVELS_IN_LABEL]) + (
+                f"; … (+{more:,})" if more > 0 else ""
+            )
+        if self.kind != "interval":
+            return " ".join([self.kind.capitalize(), *self.values])
+        if self.lower is None:
+            return "Any number" if self.upper is None else _bound(self.upper, "< ", "≤ ")
+        if self.upper is None:
+            return _bound(self.lower, "≥ ", "> ")
+        return f"{_bound(self.lower, '', '> ')} to {_bound(self.upper, '< ', '≤ ')}"
+
+
+def closed_above(edge: float) -> float | None:
+    """A card from elsewhere may say `≤ 25`, which is held as `< the next float`. Give the 25."""
+    below = nextafter(edge, -inf)
+    return below if edge and len(repr(below)) + 3 < len(repr(edge)) else None
+
+
+def _bound(edge: float, sign: str, closed_sign: str) -> str:
+    closed = closed_above(edge)
+    return sign + number_text(edge) if closed is None else closed_sign + number_text(closed)
+
+
+class Bins(Frozen):
+    """Bins in order: the intervals between `cuts` or the `groups` of levels, then each `special`
+    code, then missing, then unseen.
+    """
+
+    name: str
+    reading: Reading
+    cuts: tuple[float, ...] | None = None
+    groups: tuple[tuple[str, ...], ...] = ()
+    special: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        numeric = self.reading.type == "number"
+        if self.groups if numeric else self.cuts is not None:
+            raise ValueError(f"{self.name}: cuts are for numbers, and groups for levels")
+        if any(a >= b for a, b in pairwise(self.cuts or ())):
+            raise ValueError(f"{self.name}: the cuts do not rise")
+        if numeric and None in map(as_number, self.special):
+            raise ValueError(f"{self.name}: a special code is not a number")
+        listed = [level for one in self.listed for level in one.values]
+        if len(set(listed)) < len(listed):
+            raise ValueError(f"{self.name}: a level is in two bins")
+        return self
+
+    @cached_property
+    def listed(self) -> tuple[Bin, ...]:
+        edges = () if self.cuts is None else (None, *self.cuts, None)
+        return (
+            *(Bin("interval", lower, upper) for lower, upper in pairwise(edges)),
+            *(Bin("category", values=group) for group in self.groups),
+            *(Bin("special", values=(code,)) for code in self.special),
+            Bin("missing"),
+            Bin("unseen"),
+        )
+
+    @property
+    def ordinary(self) -> int:
+        """How many intervals or groups there are."""
+        return len(self.listed) - len(self.special) - 2
+
+    def assign(self, batch: Batch) -> Array:
+        """The position of each row's bin: missing, else special, else interval or level, else
+        unseen. Fitting, tables, scoring and monitoring all come through here.
+        """
+        unseen = len(self.listed) - 1
+        code = np.min_scalar_type(unseen).type
+        if self.reading.type != "number":
+            index, text = levels(batch, self.name, self.reading)
+            known = [(x, i) for i, one in enumerate(self.listed) for x in one.values]
+            found = pc.index_in(text, pa.array([*(x for x, _ in known), None], pa.string()))
+            bins = np.array([*(i for _, i in known), unseen - 1, unseen], code)
+            return bins[found.fill_null(len(bins) - 1).to_numpy()].take(index)
+        values, unreadable = numbers(batch, self.name, self.reading)
+        bins = np.full(batch.size, unseen if self.cuts is None else 0, code)
+        for cut in self.cuts or ():
+            bins += (values >= cut).view(np.uint8)
+        later = [*(values == float(x) for x in self.special), np.isnan(values), unreadable]
+        for position, mask in enumerate(later, self.ordinary):
+            if mask is not None and mask.any():
+                bins += (code(position) - bins) * mask.view(np.uint8)  # faster than bins[mask] =
+        return bins

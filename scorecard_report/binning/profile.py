@@ -1,0 +1,206 @@
+"""Reduce each column to its goods and bads by fine cell or by level. Binning needs no more."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from scorecard_report.binning import grid
+from scorecard_report.data.book import Book
+from scorecard_report.data.cells import Reading, as_number, levels, numbers
+from scorecard_report.data.outcome import BAD
+from scorecard_report.data.parallel import each_column
+from scorecard_report.data.roles import Rows
+from scorecard_report.data.source import Batch
+from scorecard_report.data.tally import Array, Counts, Tally, add_all
+from scorecard_report.settings import Settings
+
+MAX_LEVELS = 50_000
+CROWDED = 0.02
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    reading: Reading
+    values: Array  # the starts of the occupied cells, or the levels, in order
+    counts: Array  # goods and bads, a row for each of `values`
+    special: tuple[str, ...]
+    apart: Array  # goods and bads of each special code, then of the blanks
+    inside: Array  # by cell, the weight of values that are not the cell's start
+    whole: bool = False
+
+    @property
+    def numeric(self) -> bool:
+        return self.reading.type == "number"
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    """The rows of one sample within a batch."""
+
+    where: Any
+    bad: Array
+    weight: Array | None
+
+    @classmethod
+    def of(cls, rows: Rows, sample: int | None) -> "_Chosen":
+        where = rows.where(rows.used if sample is None else rows.sample == sample)
+        weight = None if rows.weight is None else rows.weight[where]
+        return cls(where, rows.outcome[where] == BAD, weight)
+
+    def count(self, index: Array, size: int) -> Array:
+        """Goods and bads by index. It overwrites `index`."""
+        index <<= 1
+        index += self.bad
+        return np.bincount(index, self.weight, 2 * size).reshape(size, 2)
+
+
+def special_codes(settings: Settings, name: str, reading: Reading) -> tuple[str, ...]:
+    own = settings.of(name).special
+    codes = settings.data.special if own is None else own
+    if reading.type == "number":
+        codes = tuple(code for code in codes if as_number(code) is not None)
+    return tuple(dict.fromkeys(map(reading.level, codes)))
+
+
+def profile_columns(
+    book: Book, readings: Mapping[str, Reading], sample: int | None
+) -> dict[str, Profile]:
+    """Profile one sample, or with `None` all the rows that are used."""
+    special = {name: special_codes(book.settings, name, readings[name]) for name in readings}
+    per_pass = book.source.columns_per_pass
+
+    def run(counters: dict[str, Any]) -> Counts:
+        names, counts = list(counters), {}
+        for start in range(0, len(names), per_pass):
+            group = {name: counters[name] for name in names[start : start + per_pass]}
+            counts |= book.add_up(partial(_count_columns, group, sample), list(group))
+        return counts
+
+    counts = run(
+        {
+            name: partial(_cells if r.type == "number" else _levels, name, r, special[name])
+            for name, r in readings.items()
+        }
+    )
+    profiles = {name: _profile(name, r, special[name], counts) for name, r in readings.items()}
+    unsettled = {name: p.values for name, p in profiles.items() if p.numeric}
+    for digits in range(grid.DIGITS, grid.MAX_DIGITS, 3):
+        crowded = {name: _crowded(profiles[name], starts) for name, starts in unsettled.items()}
+        edges = {
+            name: np.array([grid.finer(start, digits) for start in starts.tolist()])
+            for name, starts in crowded.items()
+            if len(starts)
+        }
+        counts = run(
+            {n: partial(_finer_cells, n, readings[n], special[n], edges[n]) for n in edges}
+        )
+        profiles |= {name: _refined(profiles[name], crowded[name], counts[name]) for name in edges}
+        unsettled = {name: edges[name][:, :-1].ravel() for name in edges}
+    return profiles
+
+
+def _count_columns(
+    counters: dict[str, Any], sample: int | None, batch: Batch, rows: Rows
+) -> Counts:
+    chosen = _Chosen.of(rows, sample)
+    return add_all(each_column(lambda count: count(batch, chosen), counters.values(), batch.size))
+
+
+def _cells(
+    name: str, reading: Reading, special: tuple[str, ...], batch: Batch, chosen: _Chosen
+) -> Counts:
+    values = numbers(batch, name, reading)[0][chosen.where]
+    index, last = grid.slots(values), grid.slot_count() - 1
+    for position, code in enumerate(special, last + 1):
+        index[values == float(code)] = position
+    table = chosen.count(index, last + 1 + len(special))
+    table[last - 2] += table[last - 1]  # infinity belongs to the last cell
+    table[last - 1] = 0
+    occupied = np.flatnonzero((table[:last].ravel() > 0).view(np.uint16))
+    has_fractions = any((np.floor(part) < part).any() for part in (values[:50], values))
+    return {
+        name: _cell_tally(grid.decimals(grid.DIGITS), occupied, table),
+        f"\0apart {name}": np.roll(table[last:], -1, axis=0).astype(float),
+        f"\0fractions {name}": np.array(int(has_fractions)),
+    }
+
+
+def _cell_tally(starts: Array, occupied: Array, table: Array) -> Tally:
+    goods, bads = table[occupied].T.astype(float, order="C")
+    sums = {"goods": goods, "bads": bads, "inside": (goods + bads) * (occupied & 1)}
+    return Tally.of({"value": starts[occupied >> 1]}, sums)
+
+
+def _finer_cells(
+    name: str,
+    reading: Reading,
+    special: tuple[str, ...],
+    edges: Array,
+    batch: Batch,
+    chosen: _Chosen,
+) -> Counts:
+    values = numbers(batch, name, reading)[0][chosen.where]
+    within = np.zeros(len(values), bool)
+    for lower, upper in edges[:, [0, -1]]:
+        within |= (values >= lower) & (values < upper)
+    within &= ~np.isin(values, [float(code) for code in special])
+    values, starts = values[within], edges[:, :-1].ravel()
+    cell = np.searchsorted(starts, values, side="right") - 1
+    weight = None if chosen.weight is None else chosen.weight[within]
+    table = _Chosen(None, chosen.bad[within], weight).count(
+        2 * cell + (values > starts[cell]), 2 * len(starts)
+    )
+    return {name: _cell_tally(starts, np.flatnonzero(table.any(axis=1)), table)}
+
+
+def _levels(
+    name: str, reading: Reading, special: tuple[str, ...], batch: Batch, chosen: _Chosen
+) -> Counts:
+    index, text = levels(batch, name, reading)
+    table = chosen.count(index[chosen.where].astype(np.intp), len(text)).astype(float)
+    blank = text.is_null().to_numpy(zero_copy_only=False)
+    present = table.any(axis=1) & ~blank
+    sums = {"goods": table[present, 0], "bads": table[present, 1]}
+    return {
+        name: Tally.of({"value": text.filter(pa.array(present))}, sums, limit=MAX_LEVELS + 1),
+        f"\0apart {name}": table[blank].sum(axis=0, keepdims=True),
+    }
+
+
+def _arrays(tally: Tally) -> tuple[Array, Array, Array]:
+    table = tally.sorted()
+    counts = np.column_stack([table["goods"].to_numpy(), table["bads"].to_numpy()])
+    inside = table["inside"].to_numpy() if "inside" in table.column_names else counts[:, 0] * 0
+    return table["value"].to_numpy(), counts, inside
+
+
+def _profile(name: str, reading: Reading, special: tuple[str, ...], counts: Counts) -> Profile:
+    values, table, inside = _arrays(counts[name])
+    apart = counts[f"\0apart {name}"]
+    if reading.type == "number":
+        whole = not counts[f"\0fractions {name}"]
+        return Profile(name, reading, values, table, special, apart, inside, whole)
+    # Among levels, a special code is kept only where it occurs: elsewhere it is just unseen.
+    coded = pd.Index(values).isin(special)
+    apart = np.vstack([table[coded], apart])
+    found = tuple(values[coded])
+    return Profile(name, reading, values[~coded], table[~coded], found, apart, inside[~coded])
+
+
+def _crowded(profile: Profile, newest: Array) -> Array:
+    starts = profile.values[profile.inside > (CROWDED + 1e-9) * profile.counts.sum()]
+    return starts[grid.can_split(starts) & np.isin(starts, newest)] if len(starts) else starts
+
+
+def _refined(profile: Profile, crowded: Array, tally: Tally) -> Profile:
+    stay = ~np.isin(profile.values, crowded)
+    old = (profile.values[stay], profile.counts[stay], profile.inside[stay])
+    values, counts, inside = map(np.concatenate, zip(old, _arrays(tally), strict=True))
+    order = np.argsort(values)
+    return replace(profile, values=values[order], counts=counts[order], inside=inside[order])

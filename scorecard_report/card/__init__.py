@@ -1,0 +1,1 @@
+"""The card: its points, how it scores, and the forms in which it travels."""

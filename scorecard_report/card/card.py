@@ -1,0 +1,131 @@
+"""The card as data: everything that scoring needs, and the content of `model.json`."""
+
+import hashlib
+import json
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, ValidationError, model_validator
+
+from scorecard_report.binning.bins import Bins
+from scorecard_report.card.scale import Scale
+from scorecard_report.data.tally import Array
+from scorecard_report.errors import ScorecardError
+from scorecard_report.settings.base import Frozen, Score
+from scorecard_report.settings.model import Unseen
+
+FORMAT_VERSION = 1
+DECISIONS = ("decline", "review", "approve")
+
+
+class Characteristic(Bins):
+    """`points` has an entry for each bin, in order. `unknown` lists the bins that development
+    never saw: they score by the card's rule for unseen values, and raise a flag.
+    """
+
+    label: str
+    points: tuple[Score, ...]
+    unknown: tuple[int, ...]
+    reference: float | None = None  # reasons rank the shortfall of points below this
+    reason_code: str
+    reason_text: str
+
+    @model_validator(mode="after")
+    def _points_fit(self) -> Self:
+        if len(self.points) != len(self.listed):
+            raise ValueError(f"{self.name}: {len(self.listed)} bins but {len(self.points)} points")
+        if not all(0 <= position < len(self.points) for position in self.unknown):
+            raise ValueError(f"{self.name}: `unknown` names a bin that does not exist")
+        return self
+
+
+class Zones(Frozen):
+    approve: Score
+    decline: Score
+    proposed: bool = False
+
+    def decide(self, score: Array) -> Array:
+        """Positions in `DECISIONS`."""
+        return (score >= self.decline).astype(np.int8) + (score >= self.approve)
+
+
+class Grade(Frozen):
+    name: str
+    min_score: Score | None  # before any clipping; the last grade has none
+
+
+class Outcome(Frozen):
+    """How the development data named its outcome, so that new data can be read alike."""
+
+    target: str
+    bad: tuple[str, ...]
+    good: tuple[str, ...]
+
+
+class CardData(Frozen):
+    format_version: Literal[1] = 1
+    base_points: Score
+    terms: Annotated[tuple[Characteristic, ...], Field(alias="characteristics", min_length=1)]
+    scale: Scale | None = None
+    range: tuple[Score, Score] | None = None
+    unseen: Unseen = "neutral"
+    zones: Zones | None = None
+    grades: tuple[Grade, ...] = ()
+    grades_proposed: bool = False
+    id: str | None = None
+    outcome: Outcome | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for what in ("name", "reason_code"):
+            if len({getattr(term, what) for term in self.terms}) < len(self.terms):
+                raise ValueError(f"two characteristics have the same {what}")
+        floors = [-np.inf if g.min_score is None else g.min_score for g in self.grades]
+        if floors and (floors[-1] != -np.inf or any(a < b for a, b in pairwise(floors))):
+            raise ValueError("the grades must run from the safest down, the last with no floor")
+        if self.zones and self.zones.decline > self.zones.approve:
+            raise ValueError("the decline cut-off is above the approve cut-off")
+        if self.range and self.range[0] >= self.range[1]:
+            raise ValueError("the range is empty")
+        return self
+
+    @property
+    def characteristics(self) -> list[str]:
+        """The names of the columns in the model."""
+        return [term.name for term in self.terms]
+
+    def clipped(self, total: Array) -> Array:
+        return np.clip(total, *self.range) if self.range else total
+
+    def grade_of(self, total: Array) -> Array:
+        """Positions in `grades`, by the unclipped score."""
+        floors = np.array([grade.min_score for grade in self.grades[-2::-1]], np.int64)
+        return len(floors) - np.searchsorted(floors, total, side="right")
+
+    def to_json(self) -> bytes:
+        stored = self.model_dump(mode="json", by_alias=True)
+        return (json.dumps(stored, indent=1, ensure_ascii=False) + "\n").encode()
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of `model.json`."""
+        return hashlib.sha256(self.to_json()).hexdigest()
+
+    def changed(self, **fields: Any) -> Self:
+        fields = {name: getattr(self, name) for name in type(self).model_fields} | fields
+        return self.checked({"characteristics": fields.pop("terms"), **fields}, "The card")
+
+    @classmethod
+    def checked(cls, raw: Any, origin: str) -> Self:
+        try:
+            return cls.model_validate(raw)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            where = ".".join(map(str, fault["loc"]))
+            message = fault["msg"].removeprefix("Value error, ")
+            raise ScorecardError(
+                f"{origin} is not a valid card ({where + ': ' if where else ''}{message}). "
+                "Correct that, or use an undamaged copy."
+            ) from None

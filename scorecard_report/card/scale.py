@@ -1,0 +1,35 @@
+"""The scale that ties a score to the odds of being good."""
+
+from math import log
+from typing import Any
+
+import numpy as np
+
+from scorecard_report.settings.base import Frozen, Positive
+
+
+class Scale(Frozen):
+    """`score = offset + factor × ln(goods / bads)`."""
+
+    points: float
+    good_to_bad_odds: Positive
+    pdo: Positive
+
+    @property
+    def factor(self) -> float:
+        return self.pdo / log(2)
+
+    @property
+    def offset(self) -> float:
+        return self.points - self.factor * log(self.good_to_bad_odds)
+
+    def pd(self, score: Any) -> Any:
+        return 1 / (1 + np.exp(np.minimum((score - self.offset) / self.factor, 700)))
+
+    def score_at(self, pd: float) -> float:
+        return self.offset + self.factor * log((1 - pd) / pd)
+
+
+def whole_points(exact: Any) -> Any:
+    """Round to the nearest point, halves away from zero, as a spreadsheet does."""
+    return np.trunc(exact + np.copysign(0.5, exact)).astype(np.int64)

@@ -1,0 +1,139 @@
+"""Score a batch of rows: points, PD, grade, decision, reasons and flags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from scorecard_report.card.card import DECISIONS, CardData
+from scorecard_report.data.cells import cell
+from scorecard_report.data.parallel import each_column
+from scorecard_report.data.source import Batch, Source
+from scorecard_report.data.tally import Array
+from scorecard_report.errors import ScorecardError, listing, suggestion
+
+MAX_REASONS = 4
+
+
+def card_columns(card: CardData, source: Source) -> dict[str, str]:
+    """The table's name for each characteristic."""
+    found = {name: source.lookup(name) for name in card.characteristics}
+    if absent := [name for name, column in found.items() if column is None]:
+        raise ScorecardError(
+            f"{source.name} lacks {listing(absent)}, which the card needs. "
+            + suggestion(absent[0], source.types)
+        )
+    return {name: column for name, column in found.items() if column}
+
+
+@dataclass(frozen=True)
+class Scored:
+    card: CardData
+    codes: list[Array]  # for each characteristic, each row's bin
+    total: Array  # before any clipping
+
+    @classmethod
+    def of(cls, card: CardData, batch: Batch, columns: dict[str, str], strict: bool) -> "Scored":
+        """`strict` applies the card's rule, if it has one, that an unseen value is an error."""
+        named = batch.known_as(columns)
+        codes = each_column(lambda term: term.assign(named), card.terms, batch.size)
+        total = np.full(batch.size, card.base_points, np.int32)
+        for term, bins in zip(card.terms, codes, strict=True):
+            total += np.array(term.points, np.int32).take(bins, mode="clip")
+            if strict and card.unseen == "error" and (new := _among(bins, term.unknown)).any():
+                row = int(new.argmax())
+                raise ScorecardError(
+                    f"Row {batch.start + row + 1:,} has {cell(named, term.name, row)!r} in "
+                    f"{term.name!r}, which the card has never seen, and the card's rule for that "
+                    'is "error". Correct the row, or rebuild with another binning.unseen.'
+                )
+        return cls(card, codes, total.astype(np.int64))
+
+    @cached_property
+    def score(self) -> Array:
+        return self.card.clipped(self.total)
+
+    def reasons(self) -> list[Array]:
+        """For each place, the characteristic that holds it in each row, or −1.
+
+        Characteristics rank by how far their points fall below their reference; the card's order
+        breaks ties. One at or above its reference is never a reason.
+        """
+        terms = self.card.terms
+        shortfalls = sorted(
+            (round(term.reference - points, 6), -i, position)
+            for i, term in enumerate(terms)
+            for position, points in enumerate(term.points)
+            if term.reference is not None and points < term.reference
+        )
+        kind = np.min_scalar_type(len(shortfalls))
+        ranks = [np.zeros(len(term.points), kind) for term in terms]
+        for rank, (_, negated, position) in enumerate(shortfalls, 1):
+            ranks[-negated][position] = rank
+        top = [np.zeros(len(self.total), kind) for _ in range(MAX_REASONS)]
+        for by_bin, bins in zip(ranks, self.codes, strict=True):
+            passed_down = by_bin.take(bins, mode="clip")
+            for i, held in enumerate(top):
+                top[i], passed_down = np.maximum(held, passed_down), np.minimum(held, passed_down)
+        owner = np.array([-1, *(-negated for _, negated, _ in shortfalls)], np.int16)
+        return [owner.take(held) for held in top]
+
+    def flags(self) -> pa.Array:
+        """Which characteristics met a value that development never saw, and any clipping."""
+        raised = {
+            f"unseen:{term.name}": _among(bins, term.unknown)
+            for term, bins in zip(self.card.terms, self.codes, strict=True)
+        } | {"clipped": self.score != self.total}
+        pattern, texts = np.zeros(len(self.total), np.int32), [""]
+        for flag, mask in raised.items():
+            if mask.any():
+                before, position = np.unique(pattern[mask], return_inverse=True)
+                pattern[mask] = len(texts) + position
+                texts += [f"{texts[i]}; {flag}" if i else flag for i in before.tolist()]
+        return _named(pattern - 1, texts[1:])
+
+    def table(self, points: bool = False) -> dict[str, pa.Array]:
+        """The columns of a scores file. What the card cannot say is blank."""
+        card, nothing = self.card, np.full(len(self.total), -1, np.int8)
+        # The scores are few and the rows many, so work these out once for each score.
+        lowest = int(self.total.min(initial=card.base_points))
+        totals = np.arange(lowest, self.total.max(initial=card.base_points) + 1)
+        index = self.total - lowest
+        columns = {
+            "score": pa.array(self.score),
+            "pd": pa.array(card.scale.pd(totals).take(index))
+            if card.scale
+            else pa.nulls(len(index), pa.float64()),
+            "grade": _named(
+                card.grade_of(totals).astype(np.int8).take(index) if card.grades else nothing,
+                [grade.name for grade in card.grades],
+            ),
+            "decision": _named(card.zones.decide(self.score) if card.zones else nothing, DECISIONS),
+        }
+        reasons = self.reasons()
+        for suffix, field in (("", "reason_code"), ("_text", "reason_text")):
+            wording = [getattr(term, field) for term in card.terms]
+            columns |= {f"reason_{i}{suffix}": _named(r, wording) for i, r in enumerate(reasons, 1)}
+        columns["flags"] = self.flags()
+        if points:
+            for term, bins in zip(card.terms, self.codes, strict=True):
+                columns[f"points_{term.name}"] = pa.array(np.array(term.points).take(bins))
+        return columns
+
+
+def _among(bins: Array, positions: Sequence[int]) -> Array:
+    found = np.zeros(len(bins), bool)
+    for position in positions:
+        found |= bins == position
+    return found
+
+
+def _named(index: Array, names: Sequence[str]) -> pa.Array:
+    """Text by position, blank at −1, held as codes so that long wording costs nothing."""
+    distinct = pa.array(names, pa.string()).dictionary_encode()
+    positions = np.append(distinct.indices.to_numpy(), 0).astype(np.int32).take(index)
+    valid = pa.py_buffer(np.packbits(index >= 0, bitorder="little"))
+    codes = pa.Array.from_buffers(pa.int32(), len(index), [valid, pa.py_buffer(positions)])
+    return pa.DictionaryArray.from_arrays(codes, distinct.dictionary, safe=False)

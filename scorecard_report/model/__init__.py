@@ -1,0 +1,1 @@
+"""Choosing the characteristics, and estimating the regression on them."""
