@@ -1,0 +1,1 @@
+"""How well a card works, from additive counts of its scores and bins."""
