@@ -1,0 +1,3 @@
+from scorecard_report.cli import main
+
+main()

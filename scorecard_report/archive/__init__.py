@@ -1,0 +1,1 @@
+"""Packs on disk: writing, reading, signing, verifying and comparing them."""

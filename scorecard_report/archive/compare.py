@@ -1,0 +1,88 @@
+"""What changed from one pack to another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from scorecard_report.archive.stored import StoredPack
+from scorecard_report.card.card import CardData
+from scorecard_report.settings import Settings
+from scorecard_report.settings.base import number_text
+
+AREAS = ("data", "settings", "characteristics", "edges", "points", "performance", "findings")
+MEASURES = ("gini", "ks", "observed_bad_rate", "psi", "approval_rate")
+RAISED = ("fail", "warn")
+
+
+@dataclass(frozen=True)
+class Side:
+    """The parts of a pack that are compared."""
+
+    card: CardData
+    settings: Settings
+    inputs: dict[str, Any]
+    tables: dict[str, list[dict[str, Any]]]
+    statuses: dict[str, str]
+
+    @classmethod
+    def of(cls, pack: StoredPack) -> "Side":
+        inputs = pack.manifest.model_dump()["inputs"]
+        statuses = {finding.code: str(finding.status) for finding in pack.results.findings}
+        return cls(pack.card, pack.settings, inputs, pack.results.tables, statuses)
+
+
+def changes(before: Side, after: Side) -> pd.DataFrame:
+    """A row for each difference. `before` or `after` is blank for what one side lacks."""
+    old, new = dict(_facets(before, after)), dict(_facets(after, before))
+    rows = [
+        (*key, old.get(key), new.get(key))
+        for key in sorted(old | new, key=lambda key: AREAS.index(key[0]))
+        if old.get(key) != new.get(key)
+        and (key[0] != "findings" or {old.get(key), new.get(key)} & {*RAISED})
+    ]
+    return pd.DataFrame(rows, columns=["area", "subject", "item", "before", "after"], dtype=object)
+
+
+def _facets(side: Side, other: Side) -> Iterator[tuple[tuple[str, str, str], str]]:
+    for role, found in side.inputs.items():
+        yield ("data", role, "sha256"), found["sha256"]
+    for row in side.tables["waterfall"]:
+        yield ("data", row["reason"] or row["step"], "rows"), f"{row['rows']:,}"
+    for key, value in _flat(side.settings.stored(), ""):
+        if key != "document.predecessor":
+            yield ("settings", key, ""), value
+    yield ("points", "", "base points"), str(side.card.base_points)
+    if zones := side.card.zones:
+        yield ("points", "", "cut-offs"), f"{zones.decline}, {zones.approve}"
+    for term in side.card.terms:
+        yield ("characteristics", term.name, ""), "in the model"
+        if term.name not in other.card.characteristics:
+            continue
+        groups = " | ".join("; ".join(group) for group in term.groups)
+        yield ("edges", term.name, ""), ", ".join(map(number_text, term.cuts or ())) or groups
+        for one, points in zip(term.listed, term.points, strict=True):
+            yield ("points", term.name, one.label), str(points)
+    for row in side.tables["samples"]:
+        for measure in MEASURES:
+            if row[measure] is not None:
+                yield ("performance", row["sample"], measure), f"{row[measure]:.4f}"
+    for code, status in side.statuses.items():
+        yield ("findings", code, ""), status
+
+
+def _flat(value: Any, where: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, tuple) and value and isinstance(value[0], dict):
+        value = dict(enumerate(value, 1))
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _flat(item, f"{where}.{key}".lstrip("."))
+    elif value != ():
+        yield where, _text(value)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_text, value))}]"
+    return number_text(value) if isinstance(value, float) else str(value)

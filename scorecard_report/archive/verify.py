@@ -1,0 +1,116 @@
+"""Show whether a pack is still what was built."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import isclose
+from pathlib import Path
+from typing import Any
+
+from scorecard_report.archive.folder import SIGNATURES, contents
+from scorecard_report.archive.formats import MANIFEST, pack_digest, sha256
+from scorecard_report.archive.seal import seal_holds
+from scorecard_report.archive.signing import signatures
+from scorecard_report.archive.stored import ATTACHED, StoredPack
+from scorecard_report.errors import ScorecardError
+
+RELATIVE_TOLERANCE = 1e-6
+ABSOLUTE_TOLERANCE = 1e-9
+
+
+@dataclass
+class Verification:
+    """`differences` is empty if all is well; `notes` says what was checked."""
+
+    digest: str | None = None
+    differences: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.differences
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+def verify_files(pack: StoredPack, keys: Sequence[Path] = ()) -> Verification:
+    found = Verification()
+    if pack.is_pdf and keys:
+        raise ScorecardError("Signatures are kept in the pack's folder. Give that, not the PDF.")
+    if pack.is_pdf and not seal_holds(pack.path.read_bytes()):
+        found.differences.append(f"changed: {pack.path.name} (or it is not from a pack)")
+        return found
+    content = pack.read(MANIFEST)
+    if content is None and not pack.is_pdf and any(pack.read(name) for name in ATTACHED):
+        found.differences.append(f"missing: {MANIFEST}")
+        return found
+    try:
+        manifest = pack.manifest
+    except ScorecardError as error:
+        if content is None or "format version" in str(error):
+            raise
+        found.differences.append(f"changed: {error}")
+        return found
+    found.digest = pack_digest(content or b"")
+    if found.digest != manifest.pack_digest:
+        found.differences.append(f"changed: {MANIFEST}")
+    for name, digest in manifest.files.items():
+        stored = pack.read(name)
+        if stored is None or sha256(stored) != digest:
+            found.differences.append(f"{'missing' if stored is None else 'changed'}: {name}")
+    if pack.is_pdf:
+        found.notes.append(
+            f"Checked the PDF's own digest and its {len(manifest.files)} attachments."
+        )
+        return found
+    found.notes.append(f"Checked {len(manifest.files)} files against the manifest.")
+    found.differences += [
+        f"added: {name}"
+        for name in contents(pack.path)
+        if name not in (MANIFEST, *manifest.files) and not name.startswith(f"{SIGNATURES}/")
+    ]
+    _check_signatures(found, pack.path, keys)
+    return found
+
+
+def _check_signatures(found: Verification, folder: Path, keys: Sequence[Path]) -> None:
+    vouched = set()
+    for signature in signatures(folder, found.digest or "", keys):
+        if signature.fault or not signature.statement:
+            found.differences.append(f"signature fails: {signature.file} {signature.fault}")
+            continue
+        vouched.add(signature.key_file)
+        whose = (
+            f"with the key {signature.key_file}"
+            if signature.key_file
+            else "with a key that you did not supply, so this proves nothing about who signed"
+        )
+        found.notes.append(
+            f"Signed as {signature.statement.role!r} on {signature.statement.signed}, {whose}."
+        )
+    found.differences += [
+        f"no valid signature by the key {key}" for key in keys if str(key) not in vouched
+    ]
+
+
+def figure_differences(stored: Any, rebuilt: Any, where: str) -> Iterator[str]:
+    """Walk what was stored. A later release may add figures, but must reproduce the old ones."""
+    if isinstance(stored, dict) and isinstance(rebuilt, dict):
+        for key, value in stored.items():
+            if key not in rebuilt:
+                yield f"{where}.{key}: not in the rebuild"
+            else:
+                yield from figure_differences(value, rebuilt[key], f"{where}.{key}")
+    elif isinstance(stored, list) and isinstance(rebuilt, list):
+        if len(stored) != len(rebuilt):
+            yield f"{where}: {len(stored):,} entries stored, {len(rebuilt):,} rebuilt"
+        else:
+            for i, pair in enumerate(zip(stored, rebuilt, strict=True)):
+                yield from figure_differences(*pair, f"{where}[{i}]")
+    elif stored != rebuilt:
+        numbers = all(type(value) in (int, float) for value in (stored, rebuilt))
+        if not (
+            numbers
+            and isclose(stored, rebuilt, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE)
+        ):
+            yield f"{where}: stored {stored!r}, rebuilt {rebuilt!r}"

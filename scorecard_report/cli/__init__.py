@@ -1,0 +1,41 @@
+"""The command line. Each command imports what it needs, so that `--help` is instant."""
+
+from typing import Annotated
+
+import typer
+
+import scorecard_report
+from scorecard_report.cli import modelling, operating
+
+app = typer.Typer(
+    help="From a table of past loans to a credit scorecard and its model document.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    *(modelling.demo, modelling.init, modelling.build, modelling.bins, operating.score),
+    *(operating.check_deployment, modelling.validate),
+    *(operating.verify, operating.sign, operating.compare),
+):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(scorecard_report.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    app(prog_name="scorecard-report")

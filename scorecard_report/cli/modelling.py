@@ -1,0 +1,207 @@
+"""The commands that make packs and settings: demo, init, build, bins and validate."""
+
+import shlex
+from collections.abc import Callable
+from contextlib import nullcontext
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scorecard_report.cli import terminal as t
+from scorecard_report.errors import ScorecardError
+from scorecard_report.report.printer import Printer
+
+if TYPE_CHECKING:
+    from scorecard_report.pack import Pack
+
+FINDINGS_STATUS = 3
+
+
+class Gate(StrEnum):
+    fail = "fail"
+    warn = "warn"
+
+
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The pack's folder. By default, one under output/."),
+]
+NoPdf = Annotated[bool, typer.Option("--no-pdf", help="Leave out the PDFs.")]
+FailOn = Annotated[Gate | None, typer.Option(help="Exit with status 3 on a finding this grave.")]
+Columns = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="A column to leave out. Can be repeated.")
+]
+NewFile = Annotated[
+    Path, typer.Option(metavar="FILE", help="The file to write; it must not exist.")
+]
+
+
+def _publish(make: Callable[[], "Pack"], out: Path, no_pdf: bool, fail_on: Gate | None) -> None:
+    with t.working(), nullcontext() if no_pdf else Printer() as printer:
+        from scorecard_report.archive.folder import check_replaceable
+
+        check_replaceable(out)
+        pack = make()
+        pack.write(out, pdf=not no_pdf, printer=printer)
+    t.say(
+        f"{pack!r}\nRead {out / ('report.pdf' if (out / 'report.pdf').exists() else 'report.html')}"
+    )
+    for notice in pack.notices:
+        t.say(notice, error=True)
+    stops = {None: (), Gate.fail: ("fail",), Gate.warn: ("fail", "warn")}[fail_on]
+    if any(finding.status in stops for finding in pack.results.findings):
+        raise typer.Exit(FINDINGS_STATUS)
+
+
+def _folder_for(source: str) -> Path:
+    return Path("output", Path(source).name.split(".")[0] or "pack")
+
+
+def demo(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="For the data, the settings and the pack.")
+    ] = Path("output/demo"),
+    no_pdf: NoPdf = False,
+) -> None:
+    """Build a pack from a synthetic loan book, and leave its data and settings to edit."""
+
+    def make() -> "Pack":
+        from scorecard_report.api import build
+        from scorecard_report.demo import write_demo
+
+        return build(write_demo(out))
+
+    _publish(make, out / "pack", no_pdf, None)
+    settings, pack = (shlex.quote(str(out / name)) for name in ("scorecard.toml", "pack"))
+    t.say(f"Edit {settings}, then run: scorecard-report build {settings} --out {pack}")
+
+
+def init(
+    data: Annotated[Path, typer.Argument(help="The table of past loans.")],
+    target: t.Target = None,
+    bad: t.Bad = None,
+    good: t.Good = None,
+    out: NewFile = Path("scorecard.toml"),
+    sheet: t.Sheet = None,
+    decimal: t.Decimal = None,
+    date_format: t.DateFormat = None,
+) -> None:
+    """Profile a file, and write commented settings with suggestions for its columns."""
+    with t.working():
+        from scorecard_report.starter import write_starter
+
+        options = t.given(
+            target=target, bad=bad, good=good, sheet=sheet, decimal=decimal, date_format=date_format
+        )
+        summary = write_starter(data, _new(out), options)
+    t.say(f"{summary}\nCheck {out}, then run: scorecard-report build {shlex.quote(str(out))}")
+
+
+def _new(path: Path) -> Path:
+    if path.exists():
+        raise ScorecardError(f"{path} already exists, and was left as it is. Choose another --out.")
+    return path
+
+
+def build(
+    source: Annotated[
+        str, typer.Argument(help="A settings file (.toml), or the table of past loans.")
+    ],
+    target: t.Target = None,
+    bad: t.Bad = None,
+    good: t.Good = None,
+    id_: t.Id = None,
+    date: t.Date = None,
+    out_of_time_from: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="Keep later loans for testing.")
+    ] = None,
+    weight: Annotated[str | None, typer.Option(metavar="COLUMN", help="Sampling weights.")] = None,
+    exclude: Columns = None,
+    special: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="A special code. Can be repeated.")
+    ] = None,
+    predecessor: Annotated[
+        Path | None, typer.Option(metavar="PACK", help="The pack that this one follows.")
+    ] = None,
+    out: Out = None,
+    no_pdf: NoPdf = False,
+    fail_on: FailOn = None,
+    sheet: t.Sheet = None,
+    decimal: t.Decimal = None,
+    date_format: t.DateFormat = None,
+    spark: t.Spark = None,
+) -> None:
+    """Build a scorecard and its model document."""
+    options = t.given(target=target, bad=bad, good=good, id=id_, date=date, weight=weight)
+    options |= t.given(out_of_time_from=out_of_time_from, exclude=exclude, special=special)
+    options |= t.given(
+        predecessor=predecessor, sheet=sheet, decimal=decimal, date_format=date_format
+    )
+
+    def make() -> "Pack":
+        from scorecard_report import api
+        from scorecard_report.settings import read_settings
+
+        if not source.lower().endswith(".toml"):
+            return api.build(t.on_spark(spark, source), **options)
+        data = t.on_spark(spark, read_settings(Path(source)).data.path) if spark else None
+        return api.build(data, settings=source, **options)
+
+    _publish(make, out or _folder_for(source), no_pdf, fail_on)
+
+
+def bins(
+    card: t.CardPath,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A new file; by default, the screen.")
+    ] = None,
+) -> None:
+    """Write a card's bins as settings, to edit by judgement and build again."""
+    with t.working():
+        from scorecard_report.scorecard import load
+        from scorecard_report.starter import bins_as_settings
+
+        text = bins_as_settings(load(card))
+        if out:
+            _new(out).write_text(text, encoding="utf-8")
+    t.say(f"Wrote {out}. Copy the sections that you change into your settings." if out else text)
+
+
+def validate(
+    card: t.CardPath,
+    data: Annotated[str, typer.Argument(help="The new data, with or without outcomes.")],
+    reference: Annotated[
+        str | None, typer.Option(metavar="DATA", help="Earlier data, as the baseline.")
+    ] = None,
+    settings: t.SettingsFile = None,
+    target: t.Target = None,
+    bad: t.Bad = None,
+    good: t.Good = None,
+    id_: t.Id = None,
+    date: t.Date = None,
+    production_score: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Scores to reconcile with ours.")
+    ] = None,
+    out: Out = None,
+    no_pdf: NoPdf = False,
+    fail_on: FailOn = None,
+    sheet: t.Sheet = None,
+    decimal: t.Decimal = None,
+    date_format: t.DateFormat = None,
+    spark: t.Spark = None,
+) -> None:
+    """Test a frozen card on new data, and write a validation or monitoring report."""
+    options = t.given(
+        target=target, bad=bad, good=good, id=id_, date=date, production_score=production_score
+    )
+    options |= t.given(sheet=sheet, decimal=decimal, date_format=date_format)
+
+    def make() -> "Pack":
+        from scorecard_report import api
+
+        new, old = t.on_spark(spark, data), t.on_spark(spark, reference)
+        return api.validate(card, new, reference=old, settings=settings, **options)
+
+    _publish(make, out or Path(f"{_folder_for(data)}-validation"), no_pdf, fail_on)

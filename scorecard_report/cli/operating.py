@@ -1,0 +1,172 @@
+"""The commands for a card that exists: score, check-deployment, verify, sign and compare."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorecard_report.cli import terminal as t
+from scorecard_report.errors import ScorecardError
+
+SHOWN = 20
+
+
+def score(
+    card: t.CardPath,
+    data: Annotated[str, typer.Argument(help="The applications to score.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .parquet file.")] = Path(
+        "scores.csv"
+    ),
+    id_: t.Id = None,
+    points: Annotated[
+        bool, typer.Option("--points", help="Add each characteristic's points.")
+    ] = False,
+    reference: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DATA",
+            help="For a card from elsewhere: the applicants that reasons compare with.",
+        ),
+    ] = None,
+    settings: t.SettingsFile = None,
+    sheet: t.Sheet = None,
+    decimal: t.Decimal = None,
+    spark: t.Spark = None,
+) -> None:
+    """Give each row its score, PD, grade, decision, reasons and flags."""
+    with t.working():
+        from scorecard_report.deploy.scores import id_column, scored_tables, write_scores
+        from scorecard_report.scorecard import load
+        from scorecard_report.settings import Settings, read_settings
+
+        stated = read_settings(settings) if settings else Settings()
+        stated = stated.changed(**t.given(sheet=sheet, decimal=decimal))
+        held = load(card)
+        if out.resolve() in (card.resolve(), reference and reference.resolve()):
+            raise ScorecardError(f"{out} is one of the inputs. Choose another --out.")
+        frozen = held.data
+        if settings or reference:
+            from scorecard_report.revalidation import prepared
+
+            frozen = prepared(held, reference, stated)
+        if spark:
+            from scorecard_report.deploy.spark import write_on_spark
+
+            rows, flagged = write_on_spark(frozen, t.on_spark(spark, data), out, id_, points)
+        else:
+            source = held.source(data, stated.data)
+            tables = scored_tables(frozen, source, id_column(frozen, source, id_), points)
+            rows, flagged = write_scores(tables, out, source)
+    t.say(f"Scored {rows:,} rows into {out}; {flagged:,} have flags.")
+    for lacking, advice in (
+        (not frozen.scale, "The card has no scale, so pd is blank. Give [scaling] in --settings."),
+        (
+            not frozen.zones,
+            "The card has no cut-offs, so decision is blank. Give [cutoffs] in --settings.",
+        ),
+        (
+            frozen.zones and frozen.zones.proposed,
+            "Decisions use the proposed cut-offs. Set your own under [cutoffs].",
+        ),
+        (
+            any(term.reference is None for term in frozen.terms),
+            "The card has no mean points to rank reasons by. Give --reference.",
+        ),
+    ):
+        if lacking:
+            t.say(advice)
+
+
+def _verdict(faults: list[str], passed: str, failed: str) -> None:
+    for fault in faults:
+        t.say(fault)
+    t.say(failed if faults else passed)
+    raise typer.Exit(1 if faults else 0)
+
+
+def check_deployment(
+    cases: Annotated[Path, typer.Argument(help="A pack, or its deploy/test_cases.csv.")],
+    output: Annotated[
+        Path, typer.Argument(help="The system's scores for those cases, with case_id.")
+    ],
+    score_column: Annotated[str, typer.Option(metavar="COLUMN")] = "score",
+) -> None:
+    """Check a production system's scores against the pack's test cases."""
+    with t.working():
+        from scorecard_report.deploy.cases import check_output
+
+        checked = check_output(
+            cases / "deploy/test_cases.csv" if cases.is_dir() else cases, output, score_column
+        )
+    failed = f"Differences: {len(checked.faults):,}, in {checked.cases:,} cases."
+    _verdict(checked.faults[:SHOWN], f"All {checked.cases:,} cases score as expected.", failed)
+
+
+def verify(
+    pack: t.PackPath,
+    data: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Rebuild from this data and compare every figure."),
+    ] = None,
+    rejects: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="The declined applications, if any were used."),
+    ] = None,
+    key: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A public key that must have signed. Can be repeated."),
+    ] = None,
+    spark: t.Spark = None,
+) -> None:
+    """Show whether a pack is still what was built. Exit status 1 on any difference."""
+    with t.working():
+        from scorecard_report import audit
+
+        found = audit.verify(
+            pack, t.on_spark(spark, data), keys=key or (), rejects=t.on_spark(spark, rejects)
+        )
+    for note in found.notes:
+        t.say(note)
+    _verdict(found.differences, f"Verified. Digest {found.digest}", "NOT verified.")
+
+
+def sign(
+    pack: Annotated[Path, typer.Argument(help="A pack's folder.")],
+    key: Annotated[Path, typer.Option(metavar="FILE", help="An Ed25519 private key, in PEM form.")],
+    role: Annotated[
+        str, typer.Option("--role", metavar="ROLE", help="The capacity in which you sign.")
+    ],
+) -> None:
+    """Add your signature of a pack's digest."""
+    encrypted = key.is_file() and b"ENCRYPTED" in key.read_bytes()
+    password = typer.prompt(f"Password of {key.name}", hide_input=True) if encrypted else None
+    with t.working():
+        from scorecard_report import audit
+
+        path = audit.sign(pack, key, role, password)
+    t.say(f"Signed as {role!r}: {path}")
+
+
+def compare(
+    before: t.PackPath,
+    after: t.PackPath,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "--html", metavar="FILE", help="Also write the comparison as HTML."),
+    ] = None,
+) -> None:
+    """Show what changed between two packs."""
+    with t.working():
+        from scorecard_report import audit
+
+        comparison = audit.compare(before, after)
+        if out:
+            if out.suffix.lower() != ".html" or any(
+                out.resolve().is_relative_to(p.resolve()) for p in (before, after)
+            ):
+                raise ScorecardError(
+                    f"Give --out a name that ends in .html, outside both packs, not {out}."
+                )
+            out.parent.mkdir(parents=True, exist_ok=True)
+            out.write_text(comparison.html(), encoding="utf-8")
+    t.say(repr(comparison))

@@ -1,0 +1,78 @@
+"""How numbers and the lender's Markdown appear in print."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from markupsafe import Markup
+
+from scorecard_report.settings.base import number_text
+
+DASH = "–"
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+
+
+def num(value: float | None, places: int = 3) -> str:
+    return DASH if value is None else f"{value:z,.{places}f}"
+
+
+def count(value: float | None) -> str:
+    """Whole numbers, but for the small fractions that weights can give."""
+    return num(value, 2 if value and abs(value) < 10 and value != round(value) else 0)
+
+
+def whole(value: float | None) -> str:
+    """A score: no thousands separator."""
+    return DASH if value is None else f"{value:z.0f}"
+
+
+def pct(value: float | None, places: int = 1) -> str:
+    return DASH if value is None else f"{value:z,.{places}%}"
+
+
+def signed(value: float | None, places: int = 0) -> str:
+    return (
+        num(value, places) if value is None or not round(value, places) else f"{value:+,.{places}f}"
+    )
+
+
+def p_value(value: float | None) -> str:
+    return "< 0.001" if value is not None and value < 0.001 else num(value)
+
+
+def plain_number(value: float | None) -> str:
+    return DASH if value is None else number_text(value)
+
+
+def short(value: float) -> str:
+    """For an axis: 1.5m, 250k, 0.25."""
+    for size, suffix in ((1e9, "bn"), (1e6, "m"), (1e4, "k")):
+        if abs(value) >= size:
+            return f"{value / (1e3 if suffix == 'k' else size):g}{suffix}"
+    return f"{value:z,g}"
+
+
+@cache
+def _markdown() -> Any:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+def markdown(text: str) -> Markup:
+    """Raw HTML and images stay text, and headings sit below the document's own."""
+    tokens = _markdown().parse(text)
+    for token in tokens:
+        if token.type.startswith("heading"):
+            token.tag = "h5"
+    return Markup(_markdown().renderer.render(tokens, _markdown().options, {}))
+
+
+def printable(page: str) -> str:
+    return _CONTROL.sub(" ", page)
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    f.__name__: f for f in (num, whole, pct, signed, p_value, plain_number, markdown)
+} | {"n": count}

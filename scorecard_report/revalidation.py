@@ -1,0 +1,122 @@
+"""Set a validation up: carry over what the card's pack knows, and find the baseline."""
+
+from typing import Any
+
+from scorecard_report import pipeline
+from scorecard_report.card.card import CardData
+from scorecard_report.card.points import stated_grades, stated_zones
+from scorecard_report.card.scale import Scale
+from scorecard_report.data.book import Book, open_book
+from scorecard_report.data.files import open_source
+from scorecard_report.data.roles import CURRENT, DEVELOPMENT
+from scorecard_report.data.source import Source
+from scorecard_report.errors import ScorecardError
+from scorecard_report.pipeline import Baseline
+from scorecard_report.scorecard import Card
+from scorecard_report.settings import Settings
+from scorecard_report.validation.results import Results
+
+_COLUMN_ROLES = ("target", "id", "date", "weight", "exposure", "incumbent", "age")
+_CARRIED = ("bad", "good", "weight_type", "special", "missing", "date_format")
+
+
+def run(
+    card: Card, data: Any, reference: Any, stated: Settings
+) -> tuple[Results, dict[str, Source]]:
+    frozen = with_stated(card.data, stated)
+    book = open_for(card, data, stated, CURRENT)
+    sources, factor = {"data": book.source}, card.origin.facts.get("odds_factor", 1.0)
+    if reference is None:
+        baseline = stored_baseline(card)
+    else:
+        earlier = open_for(card, reference, stated, DEVELOPMENT)
+        sources["reference"], baseline, factor = (
+            earlier.source,
+            pipeline.counts_of(earlier, frozen),
+            1.0,
+        )
+    return pipeline.validate(book, frozen, baseline, factor), sources
+
+
+def prepared(card: Card, reference: Any, stated: Settings) -> CardData:
+    """The card to score with: what it lacks is taken from the settings and the reference data."""
+    frozen = with_stated(card.data, stated)
+    if reference is None:
+        return frozen
+    book = open_for(card, reference, stated, DEVELOPMENT)
+    return pipeline.completed(frozen, book.settings, pipeline.counts_of(book, frozen))
+
+
+def stored_baseline(card: Card) -> Baseline | None:
+    tables = card.origin.tables
+    if "score_counts" not in tables:
+        return None
+    scores, bins = (
+        table[table["sample"] != "current"]
+        for table in (tables["score_counts"], tables["bin_counts"])
+    )
+    return (scores, bins) if len(scores) else None
+
+
+def with_stated(card: CardData, settings: Settings) -> CardData:
+    """Apply any cut-offs and grades that the settings give, and a scale if the card has none."""
+    given = settings.stated()
+    changes: dict[str, Any] = {}
+    if scaling := given.get("scaling"):
+        scale = Scale(**settings.scaling.model_dump(exclude={"range"}))
+        if card.scale and card.scale != scale:
+            raise ScorecardError(
+                "[scaling] differs from the card's own scale, and a frozen card keeps its scale. "
+                "Remove the section, or build a new card."
+            )
+        changes |= {"scale": scale, "range": scaling.get("range", card.range)}
+    if zones := stated_zones(settings):
+        changes["zones"] = zones
+    if grades := stated_grades(settings, changes.get("scale", card.scale)):
+        changes |= {"grades": grades, "grades_proposed": False}
+    return card.changed(**changes) if changes else card
+
+
+def open_for(card: Card, data: Any, stated: Settings, sample: int) -> Book:
+    """Roles that are not stated come from the card's pack, wherever the data has such a column."""
+    source = open_source(data, stated.data, card.characteristics)
+    earlier, outcome = card.origin.settings, card.data.outcome
+    known: dict[str, Any] = {"id": card.data.id, **(outcome.model_dump() if outcome else {})}
+    inherited: dict[str, Any] = {}
+    if earlier:
+        known |= earlier.data.model_dump(
+            include={*_COLUMN_ROLES, *_CARRIED, "segments", "protected"}
+        )
+        inherited = earlier.model_dump(include={"policy", "economics", "binning", "cutoffs"})
+        inherited["document"] = earlier.document.model_dump(include={"name", "version", "owner"})
+        inherited["style"] = earlier.style.model_dump(include={"accent", "paper"})
+        inherited["exclusions"] = [
+            r.model_dump() for r in earlier.exclusions if source.lookup(r.column)
+        ]
+    for role in _COLUMN_ROLES:
+        known[role] = known.get(role) and source.lookup(known[role])
+    for role in ("segments", "protected"):
+        known[role] = [name for name in known.get(role, ()) if source.lookup(name)]
+    given = stated.stated()
+    own = given.setdefault("data", {})
+    if own.get("bad") or (own.get("target") and not known["target"]):
+        known |= {"good": ()} | ({} if own.get("bad") else {"bad": ()})
+    if not (own.get("exposure") or known["exposure"]) and inherited.get("economics", {}).get(
+        "margin"
+    ):
+        del inherited["economics"]
+    if {"gain_per_good", "margin"} & set(given.get("economics", {})):
+        inherited.pop("economics", None)
+    if sample == DEVELOPMENT:  # reference data need not have every column of the new data
+        own |= {
+            key: None
+            for key in (*_COLUMN_ROLES, "production_score")
+            if own.get(key) and not source.lookup(own[key])
+        }
+        own |= {"segments": (), "protected": (), "incumbent": None, "production_score": None}
+    for section in ("samples", "characteristics", "selection", "rejects"):
+        given.pop(section, None)
+    settings = Settings().changed(data=known, holdout=0, **inherited).changed(**given)
+    if settings.economics.margin and not settings.data.exposure and sample == CURRENT:
+        raise ScorecardError("economics.margin is a share of exposure: set data.exposure.")
+    return open_book(source, settings, only_sample=sample)
