@@ -36,7 +36,7 @@ SHOWN = 10
 def verify(
     pack: Where, data: Any = None, *, keys: Sequence[Where] = (), rejects: Any = None
 ) -> Verification:
-    """Check a pack's files and signatures. With `data`, also rebuild it and compare every figure."""
+    """Check a pack's files and signatures. With `data`, rebuild it and compare every figure."""
     stored = StoredPack(Path(pack))
     found = verify_files(stored, [Path(key) for key in keys])
     if data is None or found.digest is None:
@@ -110,7 +110,8 @@ def _compare_rebuild(
         differing = [f"the rebuild failed: {error}"]
     if not differing:
         found.notes.append(
-            f"Rebuilt: every figure agrees within {RELATIVE_TOLERANCE:g} of its size, or {ABSOLUTE_TOLERANCE:g}."
+            f"Rebuilt: every figure agrees within {RELATIVE_TOLERANCE:g} of its size, "
+            f"or {ABSOLUTE_TOLERANCE:g}."
         )
         found.notes += [f"The versions differ ({'; '.join(moved)}), to no effect."] * bool(moved)
         return
@@ -179,7 +180,7 @@ class Comparison:
 
 
 def compare(before: Where, after: Where) -> Comparison:
-    """What changed between two packs: data, settings, characteristics, edges, points and results."""
+    """What changed between two packs: data, settings, the card, performance and findings."""
     packs = [StoredPack(Path(where)) for where in (before, after)]
     about = [
         pack.manifest.model_dump() | pack.settings.document.model_dump(include={"name", "version"})

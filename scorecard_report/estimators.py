@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import ClassifierTags
+from sklearn.utils import ClassifierTags, assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import (
     _check_sample_weight,
@@ -16,7 +16,7 @@ from sklearn.utils.validation import (
 )
 
 from scorecard_report.api import card_of, one_blas_thread
-from scorecard_report.binning.columns import bin_columns
+from scorecard_report.binning.columns import bin_columns, development_totals
 from scorecard_report.card.fitting import NothingUsable, fit_card
 from scorecard_report.data.book import Book, open_book
 from scorecard_report.data.frames import FrameSource
@@ -27,7 +27,7 @@ from scorecard_report.settings import Settings
 _TARGET, _WEIGHT = "<outcome>", "<weight>"
 
 
-class _Estimator(BaseEstimator):
+class _Estimator:
     def __init__(
         self,
         method: str = "optimal",
@@ -47,9 +47,10 @@ class _Estimator(BaseEstimator):
         self.settings = settings
 
     def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
-        tags.classifier_tags = ClassifierTags(multi_class=False)  # the checks then give two classes
+        # A poor score on toy data is by design: a column that separates the classes is a leak.
+        tags.classifier_tags = ClassifierTags(poor_score=True, multi_class=False)
         return tags
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
@@ -70,6 +71,7 @@ class _Estimator(BaseEstimator):
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
         check_consistent_length(frame, y)
         check_classification_targets(y)
         if type_of_target(y) != "binary":
@@ -80,7 +82,7 @@ class _Estimator(BaseEstimator):
             roles[_WEIGHT] = _check_sample_weight(sample_weight, frame, ensure_non_negative=True)
         if len(np.unique(bad[roles.get(_WEIGHT, bad + 1) > 0])) < 2:
             raise ValueError("The rows with a weight above zero hold one class; two are needed.")
-        options = self.get_params(deep=False)
+        options = self.get_params(deep=False)  # type: ignore[attr-defined]
         more = options.pop("settings") or {}
         fixed = {
             "target": _TARGET,
@@ -93,7 +95,7 @@ class _Estimator(BaseEstimator):
         return book, list(source.types)[: frame.shape[1]]
 
 
-class WoeTransformer(OneToOneFeatureMixin, TransformerMixin, _Estimator):
+class WoeTransformer(OneToOneFeatureMixin, _Estimator, TransformerMixin, BaseEstimator):
     """Replace each column by its weight of evidence. One that cannot be binned becomes zeros."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -122,7 +124,7 @@ class WoeTransformer(OneToOneFeatureMixin, TransformerMixin, _Estimator):
         return woe
 
 
-class ScorecardClassifier(ClassifierMixin, _Estimator):
+class ScorecardClassifier(_Estimator, ClassifierMixin, BaseEstimator):
     """The card that `fit` gives, in `card_`. If no column is usable, as may happen in one fold of
     a search, `card_` is None and every row gets the bad rate.
     """
@@ -134,9 +136,8 @@ class ScorecardClassifier(ClassifierMixin, _Estimator):
             with one_blas_thread():
                 self.card_ = card_of(fit_card(book, min_per_class=0), book.settings)
         except NothingUsable:
-            self._bad_rate = np.average(
-                np.asarray(y).ravel() == self.classes_[1], weights=sample_weight
-            )
+            goods, bads = development_totals(book, 0).weighted
+            self._bad_rate = bads / (goods + bads)
         return self
 
     def predict_proba(self, X: Any) -> Array:

@@ -83,7 +83,7 @@ class Pack:
         Where this machine cannot make PDFs, the rest is written, with a warning. `printer` is a
         renderer that was started early.
         """
-        check_replaceable(Path(folder))
+        check_replaceable(Path(folder), self.results.kind)
         self.notices.clear()
         progress.stage("Writing the documents")
         files = self._record()
@@ -103,7 +103,8 @@ class Pack:
                 files |= {f"{name}.pdf": job.result() for name, job in printing.items()}
             except NoPdf as fault:
                 self.notices.append(str(fault))
-        write_folder(Path(folder), files | {MANIFEST: manifest_json(self.lineage, files)})
+        files[MANIFEST] = manifest_json(self.lineage, files)
+        write_folder(Path(folder), files, self.results.kind)
         for notice in self.notices:
             warn(notice, stacklevel=2)
         return Path(folder)

@@ -86,7 +86,7 @@ class Card:
         return pd.Series(scores, _index(data), name="score", copy=False)
 
     def decide(self, data: Any, points: bool = False) -> Any:
-        """Score, PD, grade, decision, reasons and flags; with `points`, each characteristic's too."""
+        """Score, PD, grade, decision, reasons and flags, and on request the points."""
         if is_spark(data):
             return self._on_spark(data, details=True, points=points)
         source = self.source(data)

@@ -46,7 +46,7 @@ def restore(folder: Path) -> None:
             pass
 
 
-def check_replaceable(folder: Path) -> None:
+def check_replaceable(folder: Path, kind: str) -> None:
     if not folder.exists():
         return
     if not folder.is_dir():
@@ -58,10 +58,11 @@ def check_replaceable(folder: Path) -> None:
         )
     own: set[str] = set()
     if MANIFEST in present:
-        own = {
-            MANIFEST,
-            *parse(Manifest, (folder / MANIFEST).read_bytes(), str(folder / MANIFEST)).files,
-        }
+        manifest = parse(Manifest, (folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
+        own = {MANIFEST, *manifest.files}
+        if manifest.kind != kind:
+            held = "the card's own pack" if kind == "validation" else "a validation"
+            raise ScorecardError(f"{folder} holds {held}, which is kept. Choose another --out.")
     if foreign := [name for name in present if name not in own]:
         raise ScorecardError(
             f"{folder} holds files that are not a pack's: {listing(foreign, 4)}. Nothing was "
@@ -73,14 +74,14 @@ def check_replaceable(folder: Path) -> None:
         )
 
 
-def write_folder(folder: Path, files: dict[str, bytes]) -> None:
+def write_folder(folder: Path, files: dict[str, bytes], kind: str = "model") -> None:
     """Write beside the folder, the manifest last, and only then swap the two."""
     folder = folder.resolve()
     staging, previous = _beside(folder, "partial"), _beside(folder, "previous")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with locked(folder):
-            check_replaceable(folder)
+            check_replaceable(folder, kind)
             for leftover in (staging, previous):
                 shutil.rmtree(leftover, ignore_errors=True)
             try:

@@ -1,6 +1,7 @@
 """A candidate characteristic: its bins, their counts and their weight of evidence."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc
@@ -60,7 +61,7 @@ class Candidate:
         counts = counts[counts.any(axis=1)]
         return trend_of(counts[:, 1] / counts.sum(axis=1))
 
-    def records(self) -> list[dict[str, object]]:
+    def records(self) -> list[dict[str, Any]]:
         """A row for each interval or group, and for any other bin that has rows or a rule."""
         total = self.counts.sum()
         return [

@@ -7,7 +7,6 @@ import numpy as np
 
 from scorecard_report import progress
 from scorecard_report.binning import screening
-from scorecard_report.binning.bins import Bins
 from scorecard_report.binning.candidate import Candidate, bin_column
 from scorecard_report.binning.profile import Profile, profile_columns
 from scorecard_report.binning.search import Found
@@ -88,7 +87,7 @@ def bin_columns(book: Book, names: Sequence[str], min_per_class: int = MIN_PER_C
 def _count_manual_cuts(book: Book, profiles: dict[str, Profile]) -> dict[str, Found]:
     """A manual cut may fall inside a cell of the grid, so these are counted from the rows."""
     stated = [
-        Bins(name=name, reading=profile.reading, special=profile.special, cuts=cuts)
+        profile.bins(cuts=cuts)
         for name, profile in profiles.items()
         if (cuts := book.settings.of(name).cuts) is not None
     ]

@@ -10,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 
 from scorecard_report.binning import grid
+from scorecard_report.binning.bins import Bins
 from scorecard_report.data.book import Book
 from scorecard_report.data.cells import Reading, as_number, levels, numbers
 from scorecard_report.data.outcome import BAD
-from scorecard_report.data.parallel import each_column
+from scorecard_report.data.parallel import WORTH_THREADS, each_column
 from scorecard_report.data.roles import Rows
 from scorecard_report.data.source import Batch
-from scorecard_report.data.tally import Array, Counts, Tally, add_all
+from scorecard_report.data.tally import Array, Counts, Tally
 from scorecard_report.settings import Settings
 
 MAX_LEVELS = 50_000
@@ -37,6 +38,10 @@ class Profile:
     @property
     def numeric(self) -> bool:
         return self.reading.type == "number"
+
+    def bins(self, **fields: Any) -> Bins:
+        about = {"name": self.name, "reading": self.reading, "special": self.special}
+        return Bins.model_validate(about | fields)
 
 
 @dataclass(frozen=True)
@@ -73,22 +78,17 @@ def profile_columns(
 ) -> dict[str, Profile]:
     """Profile one sample, or with `None` all the rows that are used."""
     special = {name: special_codes(book.settings, name, readings[name]) for name in readings}
-    per_pass = book.source.columns_per_pass
-
-    def run(counters: dict[str, Any]) -> Counts:
-        names, counts = list(counters), {}
-        for start in range(0, len(names), per_pass):
-            group = {name: counters[name] for name in names[start : start + per_pass]}
-            counts |= book.add_up(partial(_count_columns, group, sample), list(group))
-        return counts
-
+    run = partial(book.add_up_columns, partial(_Chosen.of, sample=sample))
     counts = run(
         {
             name: partial(_cells if r.type == "number" else _levels, name, r, special[name])
             for name, r in readings.items()
         }
     )
-    profiles = {name: _profile(name, r, special[name], counts) for name, r in readings.items()}
+    each = each_column(
+        lambda n: _profile(n, readings[n], special[n], counts), readings, WORTH_THREADS
+    )
+    profiles = {profile.name: profile for profile in each}
     unsettled = {name: p.values for name, p in profiles.items() if p.numeric}
     for digits in range(grid.DIGITS, grid.MAX_DIGITS, 3):
         crowded = {name: _crowded(profiles[name], starts) for name, starts in unsettled.items()}
@@ -103,13 +103,6 @@ def profile_columns(
         profiles |= {name: _refined(profiles[name], crowded[name], counts[name]) for name in edges}
         unsettled = {name: edges[name][:, :-1].ravel() for name in edges}
     return profiles
-
-
-def _count_columns(
-    counters: dict[str, Any], sample: int | None, batch: Batch, rows: Rows
-) -> Counts:
-    chosen = _Chosen.of(rows, sample)
-    return add_all(each_column(lambda count: count(batch, chosen), counters.values(), batch.size))
 
 
 def _cells(

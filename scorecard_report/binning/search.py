@@ -17,6 +17,7 @@ from scorecard_report.settings.model import Binning, Characteristic
 
 RARE_LEVEL_ROWS = 20
 LEVEL_PRIOR_ROWS = 100
+ONE_CLASS_EXPECTED = 15
 MIN_BIN_IV = 0.0002
 MIN_TURN_SHARE = 0.05
 
@@ -29,25 +30,24 @@ class Found:
 
 
 def find_bins(profile: Profile, totals: Totals, rules: Binning, own: Characteristic) -> Found:
-    about = {"name": profile.name, "reading": profile.reading, "special": profile.special}
     if own.groups is not None:
         groups, counts = _manual_groups(profile, own.groups)
-        return Found(Bins(**about, groups=groups), counts, 0)  # type: ignore[arg-type]
+        return Found(profile.bins(groups=groups), counts, 0)
     if not len(profile.values):
-        return Found(Bins(**about), np.zeros((0, 2)), 0)  # type: ignore[arg-type]
+        return Found(profile.bins(), np.zeros((0, 2)), 0)
     if profile.numeric:
         edges, rank = grid.readable_edges(profile.values)
         cuts, options = _cuts(profile.counts, totals, rules, rank)
         counts = summed(profile.counts, cuts)
         searched = 0.0 if rules.method == "quantile" else _search_cost(options, counts)
-        bins = Bins(**about, cuts=edges[cuts - 1].tolist())  # type: ignore[arg-type]
+        bins = profile.bins(cuts=edges[cuts - 1].tolist())
         return Found(bins, counts, searched)
     unit, counts = _ordered_levels(profile, totals)
     cuts, _ = _cuts(counts, totals, rules.model_copy(update={"trend": "none"}), None)
     group = np.searchsorted(cuts, unit, side="right")
     groups = tuple(tuple(profile.values[group == i]) for i in range(len(cuts) + 1))
     # The outcome chose the order of the levels, so every level counts, however they are grouped.
-    bins = Bins(**about, groups=groups)  # type: ignore[arg-type]
+    bins = profile.bins(groups=groups)
     return Found(bins, summed(counts, cuts), len(counts) - len(groups))
 
 
@@ -95,8 +95,13 @@ def best_cuts(counts: Array, totals: Totals, rules: Binning) -> Array:
         return np.zeros(0, np.intp)
     goods, bads = map(spans, totals.as_rows(counts).T)
     allowed = ~_too_small(goods, bads, totals, rules)
+    one_class = (goods == 0) | (bads == 0)
     if rules.objective == "iv":
-        allowed &= (goods > 0) & (bads > 0)
+        allowed &= ~one_class
+    elif rules.trend != "none":
+        # A search finds short runs of one outcome by luck. A long run is real, and may be a leak.
+        lacking = np.where(bads == 0, *totals.effective[::-1]) / totals.effective.sum()
+        allowed &= ~one_class | ((goods + bads) * lacking >= ONE_CLASS_EXPECTED)
     gain, rate = np.full(goods.shape, -np.inf), np.zeros(goods.shape)
     goods, bads = goods[allowed], bads[allowed]
     rate[allowed] = np.round(bads / (goods + bads), 9)
@@ -110,7 +115,8 @@ def best_cuts(counts: Array, totals: Totals, rules: Binning) -> Array:
         gain -= max(rules.bin_penalty, MIN_BIN_IV * totals.information)
     turn = rules.turn_penalty
     if turn and rules.trend == "auto":
-        finest = deviance_gain(*totals.as_rows(counts).T, totals).sum()
+        rows = totals.as_rows(counts)
+        finest = deviance_gain(rows[:, 0], rows[:, 1], totals).sum()
         turn = max(turn, MIN_TURN_SHARE * finest)
     one_way = {"ascending": 0.0, "descending": 0.0}
     costs = {

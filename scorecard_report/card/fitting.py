@@ -48,7 +48,7 @@ def fit_card(
             raise _nothing_usable(book, verdicts)
         progress.stage("Fitting the regression")
         robust = bool(
-            book.inferred or settings.data.weight and settings.data.weight_type == "sampling"
+            book.inferred or (settings.data.weight and settings.data.weight_type == "sampling")
         )
         regression = fit_logistic(design, chosen.names, chosen.coefficients, robust)
         coefficients = regression.table["coefficient"].to_numpy()

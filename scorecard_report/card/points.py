@@ -81,7 +81,7 @@ def scale_card(
 
 
 def _totals(lookups: Lookups, base: int, piece: Arrays) -> Array:
-    return base + sum(points.take(piece["codes"][row]) for row, points in lookups)  # type: ignore[return-value]
+    return sum((points.take(piece["codes"][row]) for row, points in lookups), np.array(base))
 
 
 def _score_counts(lookups: Lookups, base: int, piece: Arrays) -> Counts:

@@ -110,7 +110,8 @@ def open_declined(book: Book, source: Source) -> Book:
     column = settings.samples.column and source.find(settings.samples.column, "samples.column")
     plain = settings.changed(data=data, exclusions=rules, column=column)
     declined = open_book(source, plain, only_sample=DEVELOPMENT)
-    return replace(declined, roles=DeclinedRoles(**vars(declined.roles) | {"only_sample": None}))
+    roles = DeclinedRoles(**vars(declined.roles))
+    return replace(declined, roles=replace(roles, only_sample=None))
 
 
 def _blank_shares(book: Book, readings: dict[str, Reading]) -> dict[str, float]:

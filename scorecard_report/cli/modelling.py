@@ -38,11 +38,13 @@ NewFile = Annotated[
 ]
 
 
-def _publish(make: Callable[[], "Pack"], out: Path, no_pdf: bool, fail_on: Gate | None) -> None:
+def _publish(
+    make: Callable[[], "Pack"], out: Path, no_pdf: bool, fail_on: Gate | None, kind: str = "model"
+) -> None:
     with t.working(), nullcontext() if no_pdf else Printer() as printer:
         from scorecard_report.archive.folder import check_replaceable
 
-        check_replaceable(out)
+        check_replaceable(out, kind)
         pack = make()
         pack.write(out, pdf=not no_pdf, printer=printer)
     t.say(
@@ -204,4 +206,4 @@ def validate(
         new, old = t.on_spark(spark, data), t.on_spark(spark, reference)
         return api.validate(card, new, reference=old, settings=settings, **options)
 
-    _publish(make, out or Path(f"{_folder_for(data)}-validation"), no_pdf, fail_on)
+    _publish(make, out or Path(f"{_folder_for(data)}-validation"), no_pdf, fail_on, "validation")

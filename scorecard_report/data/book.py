@@ -1,6 +1,6 @@
 """A loan book: a table whose columns have roles and whose rows have samples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
@@ -12,6 +12,7 @@ import pyarrow as pa
 from scorecard_report.data.cells import levels
 from scorecard_report.data.dates import date_text, parse_dates, period_unit
 from scorecard_report.data.outcome import BAD, GOOD, MAX_LABELS, outcome_label, resolve_outcomes
+from scorecard_report.data.parallel import each_column
 from scorecard_report.data.roles import Roles, Rows
 from scorecard_report.data.source import Arrays, Batch, Kept, Source
 from scorecard_report.data.tally import Counts, Tally, add_all
@@ -62,6 +63,17 @@ class Book:
     def add_up(self, count: Callable[[Batch, Rows], Counts], columns: Sequence[str]) -> Counts:
         return add_all(part.source.add_up(*part.task(count, columns)) for part in self._parts)
 
+    def add_up_columns(
+        self, prepare: Callable[[Rows], Any], counters: Mapping[str, Callable[[Batch, Any], Counts]]
+    ) -> Counts:
+        """Run a counter for each column, on no more columns at a time than memory allows."""
+        names, width = list(counters), self.source.columns_per_pass
+        groups = (names[start : start + width] for start in range(0, len(names), width))
+        return add_all(
+            self.add_up(partial(_count_each, prepare, [counters[name] for name in group]), group)
+            for group in groups
+        )
+
     def keep(self, make: Callable[[Batch, Rows], Arrays], columns: Sequence[str]) -> Kept:
         return _KeptParts([part.source.keep(*part.task(make, columns)) for part in self._parts])
 
@@ -96,6 +108,13 @@ class _KeptParts:
     def release(self) -> None:
         for part in self.parts:
             part.release()
+
+
+def _count_each(
+    prepare: Callable[[Rows], Any], counters: list[Any], batch: Batch, rows: Rows
+) -> Counts:
+    shared = prepare(rows)
+    return add_all(each_column(lambda count: count(batch, shared), counters, batch.size))
 
 
 def _with_rows(

@@ -146,7 +146,7 @@ def _workbook(path: Path, form: FileFormat, wanted: Sequence[str]) -> Source:
                     + suggestion(form.sheet, names)
                 )
             sheets = {
-                name: workbook.get_sheet_by_name(name).to_python()
+                name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
                 for name in ([form.sheet] if form.sheet else names)
             }
     except CalamineError as error:
@@ -164,13 +164,15 @@ def _workbook(path: Path, form: FileFormat, wanted: Sequence[str]) -> Source:
     rows = sheets[sheet]
     top = header_row(rows[:HEAD_ROWS], wanted, path.name)
     header = column_names(map(as_text, rows[top]), path.name)
-    body = [[None if c == "" else str(as_text(c)) for c in row] for row in rows[top + 1 :]]
-    columns = [pa.array([row[i] for row in body], pa.string()) for i in range(len(header))]
+
+    def text(cell: Any) -> str | None:
+        """As the cell would be typed, so that numbers and text in one column are read alike."""
+        spelt = str(as_text(cell))
+        return (spelt.replace(".", form.decimal or ".") if type(cell) is float else spelt) or None
+
+    body = rows[top + 1 :]
+    columns = [pa.array([text(row[i]) for row in body], pa.string()) for i in range(len(header))]
     table = without_empty_rows(pa.table(columns, names=header))
-    # Columns of true numbers must not be read by a decimal mark that is meant for text.
-    for i, name in enumerate(header):
-        if all(type(row[i]) in (int, float) or row[i] == "" for row in rows[top + 1 :]):
-            table = table.set_column(i, name, table[name].cast(pa.float64()))
     read_as = {"sheet": sheet, "header_row": str(top + 1)}
     return FrameSource(table, path.name, path=path, decimal=form.decimal, read_as=read_as)
 

@@ -1,6 +1,7 @@
 """Tables that are already in memory: pandas, Polars and Arrow."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -65,8 +66,8 @@ def _arrow_type(dtype: Any) -> pa.DataType:
 def to_arrow(values: Any) -> pa.Array:
     if isinstance(values, pd.arrays.NumpyExtensionArray) and values.dtype.kind in "fiub":
         return pa.array(np.asarray(values))  # no copy, and NaN stays NaN
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # numbers and text in one column
-        blank = pd.isna(pd.Series(values, dtype=object))
-        return pa.array([str(as_text(value)) for value in values], pa.string(), mask=blank.values)
+    with suppress(pa.ArrowException, OverflowError, TypeError):
+        if not pa.types.is_nested((cells := pa.array(values, from_pandas=True)).type):
+            return cells
+    blank = pd.Series(values, dtype=object).isna().to_numpy()  # numbers, text or lists, mixed
+    return pa.array([str(as_text(value)) for value in values], pa.string(), mask=blank)

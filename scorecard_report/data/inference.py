@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +12,8 @@ from scorecard_report.data.book import Book
 from scorecard_report.data.cells import Reading, is_text, levels, numbers
 from scorecard_report.data.dates import LOOKS_LIKE_DATE
 from scorecard_report.data.numbers import flags, matches, plain_numbers
-from scorecard_report.data.parallel import each_column
-from scorecard_report.data.roles import Rows
 from scorecard_report.data.source import Batch
-from scorecard_report.data.tally import Array, Counts, Tally, add_all
+from scorecard_report.data.tally import Array, Counts, Tally
 from scorecard_report.errors import ScorecardError, listing
 
 FEW_ODD_CELLS = 0.1
@@ -31,16 +30,8 @@ def infer_types(book: Book, names: Sequence[str], sample: int) -> dict[str, Colu
     source, missing = book.source, book.settings.data.missing
     unsure = [name for name in names if _stored_as(source.types[name]) is None]
 
-    def count(batch: Batch, rows: Rows, columns: Sequence[str]) -> Counts:
-        chosen = rows.sample == sample
-        return add_all(
-            each_column(lambda name: _shapes(batch, name, chosen, missing), columns, batch.size)
-        )
-
-    counts: Counts = {}
-    for start in range(0, len(unsure), source.columns_per_pass):
-        group = unsure[start : start + source.columns_per_pass]
-        counts |= book.add_up(lambda batch, rows, g=group: count(batch, rows, g), group)  # type: ignore[misc]
+    counters = {name: partial(_shapes, name, missing) for name in unsure}
+    counts = book.add_up_columns(lambda rows: rows.sample == sample, counters)
     return {name: _decide(book, name, counts) for name in names}
 
 
@@ -54,7 +45,7 @@ def _stored_as(kind: pa.DataType) -> str | None:
     return "flag" if pa.types.is_boolean(kind) else None
 
 
-def _shapes(batch: Batch, name: str, chosen: Array, missing: tuple[str, ...]) -> Counts:
+def _shapes(name: str, missing: tuple[str, ...], batch: Batch, chosen: Array) -> Counts:
     """How many cells have each of `_SHAPES`, and a few of those that are not numbers."""
     cells = batch.column(name)
     quick = is_text(cells.type) and batch.decimal in (None, ".")

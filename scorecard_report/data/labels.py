@@ -15,5 +15,10 @@ def column_labels(book: Book) -> dict[str, str]:
 
 
 def readable(name: str) -> str:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_+", " ", name).strip() or name
+    words = (
+        re.sub(
+            r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)|_+", " ", name
+        ).strip()
+        or name
+    )
     return words[:1].upper() + words[1:]

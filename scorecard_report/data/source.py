@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -134,7 +135,8 @@ class Source:
 
 
 def folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    """One spelling for `Loan_ID`, `loan id` and ` LOAN ID`."""
+    return " ".join(normalize("NFKC", text).casefold().replace("_", " ").split())
 
 
 def check_width(origin: str, columns: int) -> None:

@@ -60,7 +60,7 @@ def read_with_spark(master: str, where: str) -> Any:
 
 
 def restored_url(where: str) -> str:
-    """A `Path` turns `s3a://bucket` into `s3a:/bucket`, and a settings file puts its folder first."""
+    """Undo what `Path` and a settings file's folder do to a URL such as `s3a://bucket`."""
     return re.sub(r"^(?:[^:]*/)?([a-z][a-z0-9+]+):/(?!/)", r"\1://", where)
 
 
@@ -70,9 +70,9 @@ def packed(counts: Counts) -> bytes:
     for i, (key, value) in enumerate(counts.items()):
         index.append([key, *((value.keys, value.limit) if isinstance(value, Tally) else ())])
         if isinstance(value, Tally):
-            sink = pa.BufferOutputStream()
-            with pa.ipc.new_stream(sink, value.table.schema) as writer:
-                writer.write_table(value.table)
+            sink, table = pa.BufferOutputStream(), value.grouped().table
+            with pa.ipc.new_stream(sink, table.schema) as writer:
+                writer.write_table(table)
             value = np.frombuffer(sink.getvalue(), np.uint8)
         arrays[str(i)] = value
     buffer = io.BytesIO()

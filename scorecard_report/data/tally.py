@@ -5,7 +5,7 @@ gives the same answer whatever the order or size of the batches, on one machine 
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy.typing as npt
@@ -14,39 +14,46 @@ import pyarrow as pa
 
 Array = npt.NDArray[Any]
 Counts = dict[str, Any]
+UNGROUPED_ROWS = 20_000  # grouping has a fixed cost, so small tallies wait for each other
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Sums by key, for keys that are not known in advance."""
+    """Sums by key, for keys that are not known in advance. Keys may repeat until it is read."""
 
     table: pa.Table
     keys: tuple[str, ...]
     limit: int | None = None  # keep only this many keys, the lowest, so that free text fits
+    distinct: int = 0  # how many keys there were when they were last grouped
 
     @classmethod
     def of(
         cls, keys: Mapping[str, Any], sums: Mapping[str, Any], limit: int | None = None
     ) -> "Tally":
-        return cls(pa.table({**keys, **sums}), tuple(keys), limit)._grouped()
+        return cls(pa.table({**keys, **sums}), tuple(keys), limit)._tidied()
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(pa.concat_tables([self.table, other.table]), self.keys, self.limit)._grouped()
+        table = pa.concat_tables([self.table, other.table])
+        return replace(self, table=table, distinct=max(self.distinct, other.distinct))._tidied()
 
-    def _grouped(self) -> "Tally":
+    def _tidied(self) -> "Tally":
+        return self.grouped() if len(self.table) > UNGROUPED_ROWS + 2 * self.distinct else self
+
+    def grouped(self) -> "Tally":
         sums = [name for name in self.table.column_names if name not in self.keys]
         # One thread, so that floating-point sums come out the same on every run.
-        table = self.table.group_by(self.keys, use_threads=False).aggregate(
-            [(name, "sum") for name in sums]
-        )
+        groups = self.table.group_by(self.keys, use_threads=False)
+        table = groups.aggregate([(name, "sum") for name in sums])
         table = table.rename_columns({f"{name}_sum": name for name in sums})
-        grouped = Tally(table, self.keys, self.limit)
         if self.limit and len(table) > self.limit:
-            return Tally(grouped.sorted().slice(0, self.limit), self.keys, self.limit)
-        return grouped
+            table = self._in_order(table).slice(0, self.limit)
+        return replace(self, table=table, distinct=len(table))
+
+    def _in_order(self, table: pa.Table) -> pa.Table:
+        return table.sort_by([(key, "ascending") for key in self.keys])
 
     def sorted(self) -> pa.Table:
-        return self.table.sort_by([(key, "ascending") for key in self.keys])
+        return self._in_order(self.grouped().table)
 
     def frame(self) -> pd.DataFrame:
         return self.sorted().to_pandas()

@@ -14,7 +14,7 @@ from scorecard_report.data.cells import Reading, as_number, levels, numbers
 from scorecard_report.data.files import open_source
 from scorecard_report.data.formulas import guarded
 from scorecard_report.data.source import Source
-from scorecard_report.deploy.pmml import unused_name
+from scorecard_report.deploy.fields import unused_name
 from scorecard_report.errors import ScorecardError
 from scorecard_report.settings.base import number_text
 from scorecard_report.settings.data import FileFormat
@@ -66,7 +66,7 @@ def probes(term: Characteristic) -> Iterator[tuple[str | None, int]]:
 
 
 def case_table(card: CardData) -> pd.DataFrame:
-    """One typical applicant, changed in one characteristic at a time; then the best and the worst."""
+    """One applicant, changed in one characteristic at a time; then the best and the worst."""
     options = [
         [
             (value, term.points[i])
@@ -75,10 +75,7 @@ def case_table(card: CardData) -> pd.DataFrame:
         ]
         for term in card.terms
     ]
-    typical = [
-        min(each, key=lambda o: (o[0] is None, abs(o[1] - (t.reference or 0))))
-        for t, each in zip(card.terms, options, strict=True)
-    ]
+    typical = [each[len(each) // 3] for each in options]
     cases = [
         [*typical[:i], option, *typical[i + 1 :]]
         for i, each in enumerate(options)

@@ -6,19 +6,19 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from scorecard_report.binning.bins import Bin
 from scorecard_report.card.card import CardData, Characteristic
 from scorecard_report.card.scoring import MAX_REASONS
-from scorecard_report.data.cells import as_number
+from scorecard_report.deploy.fields import (
+    blank_signs,
+    is_numeric,
+    order_of_tests,
+    spellings,
+    unused_name,
+)
 from scorecard_report.errors import ScorecardError
 from scorecard_report.settings.base import number_text
 
 NAMESPACE = "http://www.dmg.org/PMML-4_4"
 EXTENDER = "scorecard-report"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def unused_name(name: str, taken: list[str]) -> str:
-    while name.casefold() in (other.casefold() for other in taken):
-        name += "_"
-    return name
 
 
 def card_pmml(card: CardData) -> str:
@@ -64,31 +64,17 @@ def card_pmml(card: CardData) -> str:
         SubElement(model, tag) for tag in ("LocalTransformations", "Characteristics")
     )
     for position, term in enumerate(card.terms, 1):
-        values = [value for one in term.listed for value in one.values]
-        numeric = term.reading.type in ("number", "code") and None not in map(as_number, values)
-        flag = (
-            {"dataType": "boolean", "optype": "categorical"}
-            if term.reading.type == "flag"
-            else None
-        )
-        field = SubElement(fields, "DataField", number if numeric else flag or text, name=term.name)
-        field.set("displayName", term.label)
+        kind = number if is_numeric(term) else text
+        SubElement(fields, "DataField", kind, name=term.name, displayName=term.label)
         SubElement(schema, "MiningField", name=term.name, invalidValueTreatment="asIs")
         subject = term.name
-        if not numeric and not flag:
+        if kind is text:  # a flag too: some engines read a missing boolean as false
             subject = free(f"trimmed_{position}")
-            trim = SubElement(
-                SubElement(derived, "DerivedField", text, name=subject),
-                "Apply",
-                function="trimBlanks",
-            )
-            SubElement(trim, "FieldRef", field=term.name)
-        signs = [
-            x
-            for x in ("", *term.reading.missing)
-            if not flag and (not numeric or as_number(x) is not None)
-        ]
-        characteristics.append(_characteristic(card, term, subject, signs))
+            parent = SubElement(derived, "DerivedField", text, name=subject)
+            for function in ["lowercase"] * (term.reading.type == "flag") + ["trimBlanks"]:
+                parent = SubElement(parent, "Apply", function=function)
+            SubElement(parent, "FieldRef", field=term.name)
+        characteristics.append(_characteristic(card, term, subject))
     SubElement(fields, "DataField", number, name=target)
     SubElement(schema, "MiningField", name=target, usageType="target")
     indent(root)
@@ -101,27 +87,22 @@ def card_pmml(card: CardData) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{written}\n'
 
 
-def _characteristic(card: CardData, term: Characteristic, field: str, signs: list[str]) -> Element:
-    """The first attribute that holds gives the points, so their order is that of `Bins.assign`."""
+def _characteristic(card: CardData, term: Characteristic, field: str) -> Element:
+    """The first attribute that holds gives the points."""
     element = Element("Characteristic", name=term.name, reasonCode=term.reason_code)
     if term.reference is not None:
         element.set("baselineScore", number_text(term.reference))
-    last = len(term.listed) - 1
-    for position in (last - 1, *range(term.ordinary, last - 1), *range(term.ordinary), last):
-        if card.unseen == "error" and position in term.unknown:
-            if position == last:
-                continue
-            predicate, points = _predicate(term.listed[position], field, signs), "NaN"
-        else:
-            predicate, points = (
-                _predicate(term.listed[position], field, signs),
-                str(term.points[position]),
-            )
-        SubElement(element, "Attribute", partialScore=points).append(predicate)
+    # With no attribute for a value, PMML gives no score: that is the card's rule "error".
+    refused = term.unknown if card.unseen == "error" else ()
+    codes = [code for position in refused for code in term.listed[position].values]
+    for position in order_of_tests(term):
+        if position not in refused:
+            attribute = SubElement(element, "Attribute", partialScore=str(term.points[position]))
+            attribute.append(_predicate(term, term.listed[position], field, codes))
     return element
 
 
-def _predicate(one: Bin, field: str, signs: list[str]) -> Element:
+def _predicate(term: Characteristic, one: Bin, field: str, refused: list[str]) -> Element:
     def simple(operator: str, **value: str) -> Element:
         return Element("SimplePredicate", {"field": field, "operator": operator, **value})
 
@@ -130,15 +111,14 @@ def _predicate(one: Bin, field: str, signs: list[str]) -> Element:
     if one.kind == "interval":
         bounds = (("greaterOrEqual", one.lower), ("lessThan", one.upper))
         tests = [simple(op, value=number_text(x)) for op, x in bounds if x is not None]
+        tests += [simple("notEqual", value=code) for code in refused]
+    elif one.kind == "missing":
+        tests = [simple("isMissing"), *(simple("equal", value=x) for x in blank_signs(term))]
     else:  # one test for each level: engines differ on how to quote text inside an Array
-        tests = [simple("isMissing")] * (one.kind == "missing")
-        tests += [
-            simple("equal", value=x) for x in (signs if one.kind == "missing" else one.values)
-        ]
+        tests = [simple("equal", value=x) for x in spellings(term, one.values)]
     if len(tests) < 2:
         return tests[0] if tests else simple("isNotMissing")
-    compound = Element(
-        "CompoundPredicate", booleanOperator="and" if one.kind == "interval" else "or"
-    )
+    joint = "and" if one.kind == "interval" else "or"
+    compound = Element("CompoundPredicate", booleanOperator=joint)
     compound.extend(tests)
     return compound

@@ -70,11 +70,13 @@ def _card(root: Element, origin: str) -> CardData:
         if root.find(pattern) is not None:
             raise ScorecardError(f"{origin} uses {construct}, which is not supported. Remove it.")
     types = {field.attrib["name"]: field.get("dataType") for field in root.iter("DataField")}
-    trimmed = {
-        field.attrib["name"]: source.attrib["field"]
-        for field in root.iter("DerivedField")
-        if (source := field.find("Apply[@function='trimBlanks']/FieldRef")) is not None
-    }
+    trimmed = {}
+    for field in root.iter("DerivedField"):
+        for chain in ("", "Apply[@function='lowercase']/"):
+            source = field.find(chain + "Apply[@function='trimBlanks']/FieldRef")
+            if source is not None:
+                trimmed[field.attrib["name"]] = source.attrib["field"]
+                types |= {source.attrib["field"]: "boolean"} if chain else {}
     drafts = [
         _draft(element, model, types, trimmed, origin) for element in model.iter("Characteristic")
     ]
@@ -109,7 +111,7 @@ def _draft(
     if len(codes - {None}) > 1:
         raise draft.refusal("a reasonCode for each Attribute is not supported. Give it one code.")
     baseline = element.get("baselineScore", model.get("baselineScore"))
-    draft.about = {"reason_code": min(codes - {None}, default=None), "reference": baseline}  # type: ignore[type-var]
+    draft.about = {"reason_code": next(filter(None, codes), None), "reference": baseline}
     kind = types[draft.name]
     if kind not in ("integer", "float", "double", "string", "boolean"):
         raise draft.refusal(f"the dataType {kind} is not supported. Use a number or a string.")
@@ -122,11 +124,14 @@ def _draft(
     def first(value: Any) -> int | None:
         return next((i for i, test in enumerate(tests) if test(value)), None)
 
-    named = sorted({value for test in tests for value in test.values})
+    named: list[Any] = sorted({value for test in tests for value in test.values})
     if numeric and (any(test.ordered for test in tests) or not named):
         _add_intervals(draft, named, first, scores, kind == "integer")
     else:
         draft.about["read_as"] = "code" if numeric else {"string": "text", "boolean": "flag"}[kind]
+        if kind == "boolean" and not set(named) <= {"", "true", "false", "1", "0"}:
+            raise draft.refusal("the function lowercase is supported only for true and false.")
+        named = ["false", "true"] if kind == "boolean" else named
         for value in named:
             if value != "" and (found := first(value)) is not None:
                 draft.add("category", scores[found], value=number_text(value) if numeric else value)

@@ -16,7 +16,7 @@ from scorecard_report.data.cells import is_text
 from scorecard_report.data.delimited import DelimitedSource
 from scorecard_report.data.formulas import RISKY, guarded
 from scorecard_report.data.source import Batch, Source
-from scorecard_report.deploy.pmml import unused_name
+from scorecard_report.deploy.fields import unused_name
 from scorecard_report.errors import ScorecardError
 
 

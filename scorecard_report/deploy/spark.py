@@ -10,7 +10,7 @@ from scorecard_report.card.card import CardData
 from scorecard_report.card.scoring import Scored, card_columns
 from scorecard_report.data.source import Batch
 from scorecard_report.data.spark import SparkSource, quoted, restored_url
-from scorecard_report.deploy.pmml import unused_name
+from scorecard_report.deploy.fields import unused_name
 from scorecard_report.deploy.scores import id_column, plain_cells
 from scorecard_report.errors import ScorecardError
 

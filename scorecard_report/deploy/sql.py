@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from scorecard_report.binning.bins import Bin, closed_above
 from scorecard_report.card.card import CardData, Characteristic
-from scorecard_report.data.cells import as_number
+from scorecard_report.deploy.fields import blank_signs, is_numeric, order_of_tests, spellings
 from scorecard_report.errors import ScorecardError, suggestion
 from scorecard_report.settings.base import number_text
 
@@ -60,17 +60,13 @@ def _number(value: float | str) -> exp.Expr:
 
 
 def _case(card: CardData, term: Characteristic, dialect: str) -> exp.Expr:
-    """The same order of tests as `Bins.assign`: missing, special, interval or level, unseen."""
     column = exp.Column(
         this=exp.to_identifier(term.name, quoted=True), table=exp.to_identifier("a")
     )
-    values = [value for one in term.listed for value in one.values]
-    numeric = term.reading.type in ("number", "code") and None not in map(as_number, values)
+    numeric = is_numeric(term)
     subject = column if numeric else _as_text(column, term, dialect)
 
     def among(listed: list[str]) -> exp.Expr:
-        if term.reading.type == "flag":
-            listed = [*listed, *({"true": "1", "false": "0"}.get(value, value) for value in listed)]
         text = (lambda v: exp.National(this=v)) if dialect == "sqlserver" else exp.Literal.string
         literals = [_number(value) if numeric else text(value) for value in listed]
         lists = [literals[i : i + LONGEST_LIST] for i in range(0, len(literals), LONGEST_LIST)]
@@ -80,7 +76,7 @@ def _case(card: CardData, term: Characteristic, dialect: str) -> exp.Expr:
 
     def test(one: Bin) -> exp.Expr:
         if one.kind != "interval":
-            return among(list(one.values))
+            return among(spellings(term, one.values))
         if one.upper is None:
             return column.is_(exp.null()).not_()
         closed = closed_above(one.upper)
@@ -98,11 +94,9 @@ def _case(card: CardData, term: Characteristic, dialect: str) -> exp.Expr:
             if dialect == "bigquery"
             else not_a_number.and_(column.neq(0))
         )
-    signs = [x for x in ("", *term.reading.missing) if not numeric or as_number(x) is not None]
-    blank += [among(signs)] if signs else []
-    last = len(term.listed) - 1
-    order = [*range(term.ordinary, last - 1), *range(term.ordinary)]
-    cases = [(exp.or_(*blank), last - 1), *((test(term.listed[i]), i) for i in order)]
+    blank += [among(signs)] if (signs := blank_signs(term)) else []
+    missing, *order, last = order_of_tests(term)
+    cases = [(exp.or_(*blank), missing), *((test(term.listed[i]), i) for i in order)]
     if term.cuts is not None:  # the last interval takes every number that is left
         last = cases.pop()[1]
     return exp.Case(

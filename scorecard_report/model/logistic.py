@@ -22,7 +22,6 @@ from scorecard_report.model.design import Design, Lookups, columns
 
 # Newton's error after a step is about the square of that step, so this leaves about 1e-10.
 LAST_STEP = 1e-5
-MAX_COEFFICIENT = 25
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def fit_logistic(design: Design, names: Sequence[str], start: Array, robust: boo
     unit = totals.weighted.sum() / totals.rows if robust else 1.0  # weights that average 1
     model = _Summed(design, names, unit, robust)
     result = model.fit(start, method="newton", tol=LAST_STEP, disp=False, warn_convergence=False)
-    if not result.mle_retvals["converged"] or np.abs(result.params[1:]).max() > MAX_COEFFICIENT:
+    if not result.mle_retvals["converged"]:
         raise separation(names)
     sums = model.sums(result.params)
     if robust:
@@ -124,6 +123,7 @@ def fit_logistic(design: Design, names: Sequence[str], start: Array, robust: boo
 
 def separation(names: Sequence[str]) -> ScorecardError:
     return ScorecardError(
-        f"The regression does not converge: together, {listing(names)} all but separate goods "
-        "from bads. One of them was probably recorded after the outcome; add it to data.exclude."
+        f"The regression does not converge: some bins of {listing(names)} separate goods from "
+        "bads entirely. Merge those bins, or, if a column was recorded after the outcome, add it "
+        "to data.exclude."
     )

@@ -13,10 +13,11 @@ from scorecard_report.binning.columns import Binned
 from scorecard_report.data.tally import Array
 from scorecard_report.errors import ScorecardError
 from scorecard_report.model.design import Design
-from scorecard_report.model.logistic import MAX_COEFFICIENT, separation
+from scorecard_report.model.logistic import separation
 from scorecard_report.settings.model import Selection
 
 SHORTLIST = 150
+SEPARATED = 25  # in log-odds from best bin to worst: only a fit that is running away gets there
 SAME_COLUMN = 1e6  # a VIF this large means that the others determine the column
 
 
@@ -94,16 +95,27 @@ def select(design: Design, rules: Selection) -> Chosen:
     correlation = covariance / np.outer(spread, spread)
     kept, verdicts = _independent(everyone, correlation, rules)
 
-    # Alone, a WOE column has a coefficient of -1; sharing that out by covariance starts close.
-    slopes = -np.linalg.solve(covariance[np.ix_(kept, kept)], spread[kept] ** 2)
-    names, coefficients = [everyone[i] for i in kept], np.append(null[0], slopes)
-    while True:
+    def start(names: list[str]) -> Array:
+        """Alone, a WOE column has a coefficient of -1; sharing that out by covariance is close."""
+        at = [everyone.index(name) for name in names]
+        return np.append(null[0], -np.linalg.solve(covariance[np.ix_(at, at)], spread[at] ** 2))
+
+    left = [everyone[i] for i in kept]
+    coefficients = start(left)
+    while names := left:
         coefficients, errors = _converge(design, names, coefficients)
-        dropped, left, coefficients = _eliminate(design, names, coefficients, errors, rules)
+        if errors is not None:
+            dropped, left, coefficients = _eliminate(design, names, coefficients, errors, rules)
+        else:  # the fit runs away, and the characteristic that runs furthest is to blame
+            reach = dict(zip(names, _reach(design, names, coefficients), strict=True))
+            if (culprit := max(names, key=reach.__getitem__)) in rules.force_in:
+                raise separation([culprit])
+            dropped = {culprit: Verdict("separates", design.candidates[culprit].iv)}
+            left = [name for name in names if name not in dropped]
+            coefficients = start(left)
         verdicts |= dropped
-        if len(left) in (0, len(names)):
+        if not dropped:
             break
-        names = left
     verdicts |= {name: Verdict("forced_in" if name in rules.force_in else "kept") for name in left}
     kept = [everyone.index(name) for name in left]
     return Chosen(left, coefficients, correlation[np.ix_(kept, kept)], verdicts)
@@ -140,8 +152,12 @@ def _independent(
     return kept, verdicts
 
 
-def _converge(design: Design, names: Sequence[str], start: Array) -> tuple[Array, Array]:
-    """Coefficients close enough to the maximum to judge by, and their covariance."""
+def _reach(design: Design, names: Sequence[str], coefficients: Array) -> Array:
+    return np.abs(coefficients[1:]) * [np.ptp(design.candidates[name].woe) for name in names]
+
+
+def _converge(design: Design, names: Sequence[str], start: Array) -> tuple[Array, Array | None]:
+    """Coefficients near enough the maximum to judge by, and their covariance if there is one."""
     totals, coefficients = design.totals, start
     effective = totals.information * (1 / totals.weighted).sum()  # 1 without sampling weights
     for _ in range(60):
@@ -150,9 +166,11 @@ def _converge(design: Design, names: Sequence[str], start: Array) -> tuple[Array
         step = inverse @ sums["gradient"]
         size = np.abs(step).max()
         coefficients = coefficients + step / max(size, 1)  # a long step may overshoot
-        if size < 3e-3 and np.abs(coefficients[1:]).max() < MAX_COEFFICIENT:
+        if _reach(design, names, coefficients).max() > SEPARATED:
+            break
+        if size < 3e-3:
             return coefficients, inverse / effective
-    raise separation(names)
+    return coefficients, None
 
 
 def _eliminate(

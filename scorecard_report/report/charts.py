@@ -22,7 +22,7 @@ class Axis:
     high: float
     start: float  # in the drawing's units
     end: float
-    ticks: list[tuple[float, str]]
+    ticks: Sequence[tuple[float, str]]
 
     def at(self, value: float) -> float:
         return round(
@@ -56,7 +56,7 @@ def plot(
     y2: str | None = None,
     marks: Sequence[float] = (),
 ) -> dict[str, Any]:
-    """`x` is a format, or the labels of categories. Series with `second` use the right-hand axis."""
+    """`x` is a format, or the labels of categories. A `second` series uses the right axis."""
     right = width - (LEFT if y2 else RIGHT)
 
     def upright(second: bool, form: str) -> Axis:

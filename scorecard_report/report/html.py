@@ -23,12 +23,12 @@ MAX_LOGO_BYTES = 2_000_000
 
 
 @cache
-def _environment(own: Path | None) -> jinja2.Environment:
+def _environment(own: Path | None, markup: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([*filter(None, [own]), templates_folder()]),
-        autoescape=lambda name: not (name or "").endswith((".txt.j2", ".toml.j2")),
+        autoescape=markup,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
+        trim_blocks=not markup,
         lstrip_blocks=True,
         keep_trailing_newline=True,
         extensions=["jinja2.ext.do"],
@@ -43,8 +43,8 @@ def data_url(path: Path, kind: str | None = None) -> str:
     return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
-def _font_files() -> dict[int, Path]:
-    return {weight: templates_folder() / name for weight, name in FONTS.items()}
+def _font_files() -> dict[str, Path]:
+    return {face: templates_folder() / name for name, face in FONTS.items()}
 
 
 def check_style(style: Style) -> None:
@@ -76,15 +76,16 @@ def _blaming(own: Path | None) -> Iterator[None]:
         raise ScorecardError(f"style.templates: {where}: {error}. Correct the template.") from None
 
 
-def render(name: str, own: Path | None = None, **context: Any) -> str:
+def render(name: str, own: Path | None = None, /, **context: Any) -> str:
     with _blaming(own):
-        return printable(_environment(own).get_template(name).render(context))
+        markup = not name.endswith((".txt.j2", ".toml.j2"))
+        return printable(_environment(own, markup).get_template(name).render(context))
 
 
 def words(own: Path | None = None) -> Any:
     """The short terms that documents, workbooks and notebooks share."""
     with _blaming(own):
-        return _environment(own).get_template("words.txt.j2").module
+        return _environment(own, False).get_template("words.txt.j2").module
 
 
 def context_of(results: Results) -> dict[str, Any]:
@@ -106,11 +107,11 @@ def worded_findings(results: Results) -> list[dict[str, Any]]:
     """Each finding with its title, message and action from templates/findings.txt.j2."""
     own, context = results.settings.style.templates, context_of(results)
     with _blaming(own):
-        texts: Any = _environment(own).get_template("findings.txt.j2").make_module(context)
+        texts: Any = _environment(own, False).get_template("findings.txt.j2").make_module(context)
         worded = []
         for finding in results.findings:
             fields = plain(asdict(finding))
-            title, _, advice = texts.checks[finding.code]
+            title, _, advice = context["w"].checks[finding.code]
             message = " ".join(getattr(texts, finding.code)(fields, fields.pop("details")).split())
             action = advice if finding.status in ("fail", "warn") else ""
             worded.append(fields | {"title": title, "message": message, "action": action})

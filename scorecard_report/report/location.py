@@ -3,7 +3,11 @@
 from pathlib import Path
 
 FONT_FAMILY = "Source Sans 3"
-FONTS = {400: "fonts/SourceSans3-Regular.woff", 600: "fonts/SourceSans3-Semibold.woff"}
+FONTS = {  # each file, with what it is to CSS
+    "fonts/SourceSans3-Regular.woff": "font-weight: 400",
+    "fonts/SourceSans3-Semibold.woff": "font-weight: 600",
+    "fonts/SourceSans3-Italic.woff": "font-style: italic",
+}
 
 
 def templates_folder() -> Path:

@@ -46,9 +46,9 @@ def run() -> bytes | dict[str, Any]:
     log, fonts = _MissingGlyphs(), FontConfiguration()
     logging.getLogger("weasyprint").addHandler(log)
     faces = "".join(
-        f'@font-face {{font-family: "{FONT_FAMILY}"; font-weight: {weight};'
+        f'@font-face {{font-family: "{FONT_FAMILY}"; {face};'
         f' src: url("{(templates_folder() / name).as_uri()}")}}'
-        for weight, name in FONTS.items()
+        for name, face in FONTS.items()
     )
     own_files = weasyprint.URLFetcher(allowed_protocols=["file"])
     sheet = weasyprint.CSS(string=faces, font_config=fonts, url_fetcher=own_files)

@@ -71,5 +71,6 @@ def _explained(fault: str, detail: str = "") -> ScorecardError:
             f"as boxes. Install one and build again: sudo apt-get install {package}"
         )
     return ScorecardError(
-        f"The PDF could not be made: {detail}. Check style.logo; templates can load only data: URLs."
+        f"The PDF could not be made: {detail}. Check style.logo; "
+        "templates can load only data: URLs."
     )

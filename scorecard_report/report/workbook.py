@@ -83,7 +83,9 @@ def _points_formula(
         )
         formula = f"IF(ISNUMBER({cell}),INDEX({cells('points', intervals)},1+{passed}),{formula})"
     if named:
-        typed = f"LOWER({cell})" if term.reading.type == "flag" else f'{cell}&""'
+        typed = f'{cell}&""'
+        if term.reading.type == "flag":
+            typed = f'IF(ISTEXT({cell}),LOWER({cell}),IF({cell},"true","false"))'
         match = (
             f"--EXACT({typed},{cells('value', named)})"  # MATCH ignores case and expands * and ?
         )
@@ -132,13 +134,15 @@ def _calculator(book: Any, header: Any, results: Results, words: dict[str, str])
         ("score", f"MEDIAN({card.range[0]},{total},{card.range[1]})" if card.range else total, bold)
     ]
     if scale := card.scale:
-        odds = f"{number_text(scale.good_to_bad_odds)}*2^(({total}-({number_text(scale.points)}))/{number_text(scale.pdo)})"
+        anchor, odds, pdo = map(number_text, (scale.points, scale.good_to_bad_odds, scale.pdo))
+        odds += f"*2^(({total}-({anchor}))/{pdo})"
         lines.append(
             ("pd", f"1/(1+{odds})", book.add_format({"bold": True, "num_format": "0.00%"}))
         )
     if zones := card.zones:
         decline, review, approve = DECISIONS
-        choice = f'IF({score}>={zones.approve},"{approve}",IF({score}<{zones.decline},"{decline}","{review}"))'
+        otherwise = f'IF({score}<{zones.decline},"{decline}","{review}")'
+        choice = f'IF({score}>={zones.approve},"{approve}",{otherwise})'
         lines.append(("decision", choice, right))
     for row, (key, formula, form) in enumerate(lines, end + 1):
         sheet.write_string(row, 0, words[key], bold)

@@ -62,7 +62,7 @@ class Policy(Frozen):
     gini_fail: Share = 0.2
     gini_fall_warn: Share = 0.1
     gini_fall_fail: Share = 0.25
-    late_cohort_warn: Share = 0.7
+    late_cohort_warn: Share = 0.8
     overlap_warn: Share = 0.01
     vif_warn: Positive = 5.0
     calibration_warn: Annotated[float, Field(ge=1)] = 1.1

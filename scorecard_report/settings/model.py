@@ -70,7 +70,7 @@ class Selection(Frozen):
     min_iv: Annotated[float, Field(ge=0)] = 0.02
     max_correlation: Annotated[float, Field(gt=0, le=1)] = 0.8
     max_vif: Annotated[float, Field(gt=1)] = 5.0
-    false_discovery_rate: Annotated[float, Field(gt=0, le=1)] = 0.3
+    false_discovery_rate: Annotated[float, Field(gt=0, le=1)] = 0.1
     significance: Annotated[float, Field(gt=0, le=1)] = 0.4
     min_added_iv: Annotated[float, Field(ge=0)] = 0.001
     force_in: Several[Text] = ()

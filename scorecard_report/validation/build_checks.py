@@ -28,7 +28,11 @@ def leakage(results: Results) -> Finding:
     rows = sorted(_in_model(results, "candidates"), key=lambda row: -row["iv"])
     status, limit = graded(rows[0]["iv"], policy.leakage_iv_warn, policy.leakage_iv_fail)
     strong = tuple(row["characteristic"] for row in rows if row["iv"] > policy.leakage_iv_warn)
-    copies = [row["characteristic"] for row in results.rows("candidates", reason="copies_outcome")]
+    copies = [
+        row["characteristic"]
+        for row in results.rows("candidates")
+        if row["reason"] in ("copies_outcome", "separates")
+    ]
     status = "warn" if copies and status == "pass" else status
     return Finding("leakage", status, rows[0]["iv"], limit, strong, {"copies": copies})
 

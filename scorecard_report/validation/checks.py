@@ -10,6 +10,7 @@ from math import hypot
 
 from scipy.special import ndtr
 
+from scorecard_report.data.roles import SAMPLES
 from scorecard_report.validation import customers
 from scorecard_report.validation.discrimination import auc_fall_p
 from scorecard_report.validation.results import (
@@ -75,19 +76,24 @@ def gini_level(results: Results) -> Finding:
 
 def gini_fall(results: Results) -> Finding:
     policy, validating = results.settings.policy, results.kind == "validation"
-    order = ("holdout", "out_of_time", "development") if validating else ("development",)
-    starts = [row for name in order for row in results.rows("samples", sample=name) if row["gini"]]
     found = []
     for row in unseen_samples(results):
-        if row["gini"] is None or not starts or starts[0]["gini"] <= 0:
+        # The Gini of development flatters, so a later sample is held against an unseen one.
+        starts = [
+            earlier
+            for name in ("holdout", "out_of_time", "development")
+            for earlier in results.rows("samples", sample=name)
+            if SAMPLES.index(name) < SAMPLES.index(row["sample"]) and (earlier["gini"] or 0) > 0
+        ]
+        if row["gini"] is None or not starts:
             continue
         start = starts[0]
         # The ECB's test takes the initial AUC as given; within a build both sides are samples.
         error = row["auc_error"] if validating else hypot(row["auc_error"], start["auc_error"])
         p, fall = auc_fall_p(start["auc"], row["auc"], error), 1 - row["gini"] / start["gini"]
-        status, limit = graded(
-            fall, policy.gini_fall_warn, policy.gini_fall_fail, p < policy.test_level
-        )
+        # A fall to the hold-out is overfitting: the card is as good as the hold-out says.
+        fail = None if row["sample"] == "holdout" else policy.gini_fall_fail
+        status, limit = graded(fall, policy.gini_fall_warn, fail, p < policy.test_level)
         details = {"sample": row["sample"], "now": row["gini"], "p": p}
         details |= {"initial_sample": start["sample"], "initial": start["gini"]}
         found.append(Finding("", status, fall, limit, details=details))
@@ -95,7 +101,7 @@ def gini_fall(results: Results) -> Finding:
 
 
 def maturity(results: Results) -> Finding:
-    """Late cohorts whose bad rate, against what the card expects, is far below the earlier ones'."""
+    """Late cohorts that default far less, for their scores, than the earlier ones."""
     rows = [row for row in results.rows("periods") if row["effective_rows"]]
     if len(rows) < 2:
         return Finding("maturity", "not_assessed")
@@ -204,13 +210,15 @@ def _drift(code: str, results: Results, rows: list[Record], can_fail: bool) -> F
                 row["psi"], policy.psi_warn, policy.psi_fail if can_fail else None, real
             )
             subjects = (row["characteristic"],) if "characteristic" in row else ()
-            details = {key: row[key] for key in ("sample", "period", "psi_critical") if key in row}
+            details: Record = {
+                key: row[key] for key in ("sample", "period", "psi_critical") if key in row
+            }
             found.append(Finding("", status, row["psi"], limit, subjects, details))
     return _worst(code, found)
 
 
 def _examined(results: Results, table: str, by_period: str) -> list[Record]:
-    """The unseen samples, and the latest period, in which drift shows before a whole sample does."""
+    """The unseen samples, and the latest period, where drift shows first."""
     names = [row["sample"] for row in unseen_samples(results)]
     latest = [row for row in results.rows("periods")[1:][-1:] if row["effective_count"] >= 200]
     return [row for row in results.rows(table) if row["sample"] in names] + [

@@ -54,19 +54,18 @@ def groupings(book: Book, sample: int) -> list[Bins]:
 
 
 def _grouping(profile: Profile, is_age: bool, rows: float) -> Bins:
-    about = {"name": profile.name, "reading": profile.reading, "special": profile.special}
     size = profile.counts.sum(axis=1)
     if profile.numeric and (is_age or len(size) > MAX_GROUPS or profile.inside.any()):
         edges, rank = grid.readable_edges(profile.values)
         cuts = AGE_BANDS if is_age else edges[quantile_cuts(size, 5, rank) - 1].tolist()
-        return Bins.model_validate(about | {"cuts": cuts})
+        return profile.bins(cuts=cuts)
     largest = np.argsort(-size, kind="stable")[:MAX_GROUPS]
     smallest = SMALLEST_GROUP * min(1, size.sum() / rows) if rows else SMALLEST_GROUP
     levels = profile.values[np.sort(largest[size[largest] >= smallest])].tolist()
     if profile.numeric:
-        about["reading"] = profile.reading.model_copy(update={"type": "code"})
-        levels = [number_text(value) for value in levels]
-    return Bins.model_validate(about | {"groups": [[level] for level in levels]})
+        codes = profile.reading.model_copy(update={"type": "code"})
+        return profile.bins(reading=codes, groups=[[number_text(value)] for value in levels])
+    return profile.bins(groups=[[level] for level in levels])
 
 
 def with_approval_ratios(groups: pd.DataFrame) -> pd.DataFrame:

@@ -91,7 +91,8 @@ def _count(
 
     def tally(where: Any, **keys: Array) -> Tally:
         keys = {"sample": rows.sample, **keys, "score": scored.total, "outcome": rows.outcome}
-        return Tally.of(*({k: v[where] for k, v in side.items()} for side in (keys, measures)))  # type: ignore[arg-type]
+        chosen = [{name: x[where] for name, x in side.items()} for side in (keys, measures)]
+        return Tally.of(chosen[0], chosen[1])
 
     counts["scores"] = tally(used, period=rows.period)
     counts["bins"] = _bin_tally(scored, rows, used)

@@ -39,7 +39,7 @@ def id_overlap(book: Book) -> dict[str, int]:
         figures = [len(samples), len(order)]
         for sample in (OUT_OF_TIME, HOLDOUT):
             inside = samples[samples & (1 << sample) > 0]
-            figures += [len(inside), np.count_nonzero(inside & (1 << DEVELOPMENT))]
+            figures += [len(inside), int(np.count_nonzero(inside & (1 << DEVELOPMENT)))]
         return {"figures": np.array(figures)}
 
     figures = book.link(make, count).get("figures", np.zeros(len(_ID_FIGURES), int))

@@ -1,0 +1,48 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+import scorecard_report as sr
+from tests.helpers import SPLIT, awkward_book, book, run
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def loans(tmp_path_factory):
+    path = tmp_path_factory.mktemp("data") / "loans.csv"
+    book().to_csv(path, index=False)
+    return path
+
+
+@pytest.fixture(scope="session")
+def built(loans):
+    return sr.build(loans, **SPLIT, margin=0.1, loss_given_default=0.6)
+
+
+@pytest.fixture(scope="session")
+def written(built, tmp_path_factory):
+    """A pack without PDFs. Read it; to change it, take `pack`."""
+    return built.write(tmp_path_factory.mktemp("written") / "pack", pdf=False)
+
+
+@pytest.fixture
+def pack(written, tmp_path):
+    return shutil.copytree(written, tmp_path / "pack")
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    run("demo", "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def awkward(tmp_path_factory):
+    frame, options = awkward_book()
+    made = sr.build(frame, **options, range=[200, 560])
+    assert len(made.card.characteristics) >= 7
+    return frame, made.write(tmp_path_factory.mktemp("awkward") / "pack", pdf=False)

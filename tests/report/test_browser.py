@@ -1,0 +1,73 @@
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.helpers import need
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=need("chromium"), args=["--disable-background-networking"]
+        )
+
+
+def opened(browser, pack, width, **options):
+    page, trouble = browser.new_page(viewport={"width": width, "height": 800}, **options), []
+    page.on(
+        "request",
+        lambda request: (
+            trouble.append(request.url) if not request.url.endswith("report.html") else None
+        ),
+    )
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("dialog", lambda dialog: trouble.append(dialog.message) or dialog.dismiss())
+    page.goto((pack / "report.html").as_uri())
+    return page, trouble
+
+
+def shown(page, zone):
+    return page.locator(f"[data-zone={zone}] td").all_inner_texts()[1:]
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_moving_the_cut_offs(browser, demo, width):
+    page, trouble = opened(browser, demo / "pack", width)
+    for row in pd.read_csv(demo / "pack/tables/zones.csv").itertuples():
+        assert shown(page, row.zone) == [
+            f"{row.count:,}",
+            f"{row.share:.1%}",
+            f"{row.bad_rate:.2%}",
+            f"{row.profit:,.0f}",
+        ]
+    page.locator("input[name=approve]").fill("500")
+    row = pd.read_csv(demo / "pack/tables/cutoff_steps.csv").set_index("cutoff").loc[500]
+    assert shown(page, "approve") == [
+        f"{row['approved']:,.0f}",
+        f"{row['approval_rate']:.1%}",
+        f"{row['bad_rate']:.2%}",
+        f"{row['profit']:,.0f}",
+    ]
+    assert (page.input_value("input[name=decline]"), shown(page, "review")) == (
+        "500",
+        ["0", "0.0%", "–", "0"],
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert trouble == []
+
+
+def test_the_page_is_complete_without_javascript(browser, demo):
+    page, _ = opened(browser, demo / "pack", 1280, java_script_enabled=False)
+    assert not page.locator("#explorer").is_visible()
+    assert page.get_by_text("What each cut-off would do").is_visible()
+    assert page.locator("nav a").count() == page.locator("section h2").count() > 12
+
+
+def test_awkward_names_run_nothing_and_fit_a_phone(browser, awkward):
+    page, trouble = opened(browser, awkward[1], 375)
+    assert page.get_by_role("heading", name="<script>alert(1)</script>").count() == 1
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert trouble == []
