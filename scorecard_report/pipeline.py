@@ -24,6 +24,7 @@ from scorecard_report.validation.assessment import Assessment, Tables
 from scorecard_report.validation.calibration import bandwidths
 from scorecard_report.validation.customers import groupings
 from scorecard_report.validation.evidence import Evidence, gather, totals_by
+from scorecard_report.validation.grading import recommendation
 from scorecard_report.validation.inference import inference_tables
 from scorecard_report.validation.results import Check, Results, worst_first
 from scorecard_report.validation.stability import bin_arrays
@@ -115,9 +116,7 @@ def validate(book: Book, card: CardData, baseline: Baseline | None, odds_factor:
             facts["migration"] = bandwidths(moves) | {"ids": moves.sum(), "same": moves.trace()}
     results = Results("validation", card, settings, tables, facts)
     results = _with_findings(results, (checks.reconciliation, *checks.PERFORMANCE))
-    return replace(
-        results, facts=facts | {"recommendation": checks.recommendation(results.findings)}
-    )
+    return replace(results, facts=facts | {"recommendation": recommendation(results.findings)})
 
 
 def counts_of(book: Book, card: CardData) -> Baseline:

@@ -6,7 +6,7 @@ from scorecard_report import pipeline
 from scorecard_report.card.card import CardData
 from scorecard_report.card.points import stated_grades, stated_zones
 from scorecard_report.card.scale import Scale
-from scorecard_report.data.book import Book, open_book
+from scorecard_report.data.book import Book, check_exposure, open_book
 from scorecard_report.data.files import open_source
 from scorecard_report.data.roles import CURRENT, DEVELOPMENT
 from scorecard_report.data.source import Source
@@ -17,6 +17,7 @@ from scorecard_report.settings import Settings
 from scorecard_report.validation.results import Results
 
 _COLUMN_ROLES = ("target", "id", "date", "weight", "exposure", "incumbent", "age")
+_FOR_FITTING = ("samples", "characteristics", "selection", "rejects")
 _CARRIED = ("bad", "good", "weight_type", "special", "missing", "date_format")
 
 
@@ -80,43 +81,48 @@ def with_stated(card: CardData, settings: Settings) -> CardData:
 def open_for(card: Card, data: Any, stated: Settings, sample: int) -> Book:
     """Roles that are not stated come from the card's pack, wherever the data has such a column."""
     source = open_source(data, stated.data, card.characteristics)
-    earlier, outcome = card.origin.settings, card.data.outcome
-    known: dict[str, Any] = {"id": card.data.id, **(outcome.model_dump() if outcome else {})}
-    inherited: dict[str, Any] = {}
-    if earlier:
-        known |= earlier.data.model_dump(
-            include={*_COLUMN_ROLES, *_CARRIED, "segments", "protected"}
-        )
-        inherited = earlier.model_dump(include={"policy", "economics", "binning", "cutoffs"})
-        inherited["document"] = earlier.document.model_dump(include={"name", "version", "owner"})
-        inherited["style"] = earlier.style.model_dump(include={"accent", "paper"})
-        inherited["exclusions"] = [
-            r.model_dump() for r in earlier.exclusions if source.lookup(r.column)
-        ]
-    for role in _COLUMN_ROLES:
-        known[role] = known.get(role) and source.lookup(known[role])
-    for role in ("segments", "protected"):
-        known[role] = [name for name in known.get(role, ()) if source.lookup(name)]
-    given = stated.stated()
-    own = given.setdefault("data", {})
-    if own.get("bad") or (own.get("target") and not known["target"]):
-        known |= {"good": ()} | ({} if own.get("bad") else {"bad": ()})
-    if not (own.get("exposure") or known["exposure"]) and inherited.get("economics", {}).get(
-        "margin"
-    ):
-        del inherited["economics"]
-    if {"gain_per_good", "margin"} & set(given.get("economics", {})):
-        inherited.pop("economics", None)
+    given = {key: value for key, value in stated.stated().items() if key not in _FOR_FITTING}
+    own, inherited = given.setdefault("data", {}), _inherited(card, source)
+    roles = inherited["data"]
+    if own.get("bad") or (own.get("target") and not roles["target"]):  # other labels, or may be
+        roles |= {"bad": (), "good": ()}
     if sample == DEVELOPMENT:  # reference data need not have every column of the new data
         own |= {
-            key: None
-            for key in (*_COLUMN_ROLES, "production_score")
-            if own.get(key) and not source.lookup(own[key])
+            role: None for role in _COLUMN_ROLES if own.get(role) and not source.lookup(own[role])
         }
         own |= {"segments": (), "protected": (), "incumbent": None, "production_score": None}
-    for section in ("samples", "characteristics", "selection", "rejects"):
-        given.pop(section, None)
-    settings = Settings().changed(data=known, holdout=0, **inherited).changed(**given)
-    if settings.economics.margin and not settings.data.exposure and sample == CURRENT:
-        raise ScorecardError("economics.margin is a share of exposure: set data.exposure.")
+    stakes = inherited.get("economics", {})
+    exposure = own.get("exposure") or roles["exposure"]
+    if {"gain_per_good", "margin"} & set(given.get("economics", {})) or (
+        stakes.get("margin") and not exposure
+    ):
+        stakes.clear()
+    settings = Settings().changed(holdout=0, **inherited).changed(**given)
+    if sample == CURRENT:
+        check_exposure(settings)
     return open_book(source, settings, only_sample=sample)
+
+
+def _inherited(card: Card, source: Source) -> dict[str, Any]:
+    earlier, outcome = card.origin.settings, card.data.outcome
+    roles: dict[str, Any] = {"id": card.data.id, **(outcome.model_dump() if outcome else {})}
+    sections: dict[str, Any] = {}
+    if earlier:
+        roles |= earlier.data.model_dump(
+            include={*_COLUMN_ROLES, *_CARRIED, "segments", "protected"}
+        )
+        sections = earlier.model_dump(include={"policy", "economics", "binning", "cutoffs"})
+        sections["document"] = earlier.document.model_dump(include={"name", "version", "owner"})
+        sections["style"] = earlier.style.model_dump(include={"accent", "paper"})
+        # Limits on the date or the outcome described the development data, not the card's scope.
+        sections["exclusions"] = [
+            rule.model_dump()
+            for rule in earlier.exclusions
+            if source.lookup(rule.column)
+            and rule.column not in (earlier.data.date, earlier.data.target)
+        ]
+    roles |= {role: roles.get(role) and source.lookup(roles[role]) for role in _COLUMN_ROLES}
+    roles |= {
+        role: list(filter(source.lookup, roles.get(role, ()))) for role in ("segments", "protected")
+    }
+    return sections | {"data": roles}

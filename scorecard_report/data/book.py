@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
 from typing import Any, Protocol
 
@@ -171,6 +172,14 @@ def open_book(source: Source, settings: Settings, only_sample: int | None = None
     return Book(source, roles, labelled.to_dict())
 
 
+def check_exposure(settings: Settings) -> None:
+    if settings.economics.margin and not settings.data.exposure:
+        raise ScorecardError(
+            "economics.margin is a share of exposure: set data.exposure, or give gain_per_good "
+            "and loss_per_bad instead."
+        )
+
+
 def _check_roles(source: Source, settings: Settings) -> None:
     data, samples = settings.data, settings.samples
     if not data.target:
@@ -179,11 +188,7 @@ def _check_roles(source: Source, settings: Settings) -> None:
         )
     if samples.out_of_time_from and not data.date:
         raise ScorecardError("samples.out_of_time_from needs a date column: set data.date.")
-    if settings.economics.margin and not data.exposure:
-        raise ScorecardError(
-            "economics.margin is a share of exposure: set data.exposure, or give gain_per_good "
-            "and loss_per_bad instead."
-        )
+    check_exposure(settings)
     for role in SINGLE_ROLES[1:]:
         if getattr(data, role) == data.target:
             raise ScorecardError(
@@ -213,6 +218,14 @@ def _with_real_names(source: Source, settings: Settings, building: bool) -> Sett
     raw["data"] |= real("data", *SINGLE_ROLES, "age", "segments", "protected")
     for rule in raw["exclusions"]:
         rule["column"] = source.find(rule["column"], "exclusions")
+        dated = {
+            isinstance(rule[key], date) for key in ("below", "above") if rule.get(key) is not None
+        }
+        if dated - {rule["column"] == raw["data"]["date"]}:
+            raise ScorecardError(
+                f"exclusions: the limits for {rule['column']!r} must be dates, such as 2024-01-31, "
+                "if it is the column data.date, and numbers if it is not."
+            )
     if building:
         raw["data"] |= real("data", "exclude")
         raw["samples"] |= real("samples", "column")

@@ -67,7 +67,10 @@ def to_arrow(values: Any) -> pa.Array:
     if isinstance(values, pd.arrays.NumpyExtensionArray) and values.dtype.kind in "fiub":
         return pa.array(np.asarray(values))  # no copy, and NaN stays NaN
     with suppress(pa.ArrowException, OverflowError, TypeError):
-        if not pa.types.is_nested((cells := pa.array(values, from_pandas=True)).type):
+        cells = pa.array(values, from_pandas=True)
+        kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+        if not (pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType)):
             return cells
-    blank = pd.Series(values, dtype=object).isna().to_numpy()  # numbers, text or lists, mixed
+    # Periods, intervals, lists, or numbers mixed with text: each is taken as it prints.
+    blank = pd.Series(values, dtype=object).isna().to_numpy()
     return pa.array([str(as_text(value)) for value in values], pa.string(), mask=blank)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import date
 
 import numpy as np
 import pyarrow as pa
@@ -98,7 +99,7 @@ class Roles:
                 why = [_left_out("indeterminate" if x else "blank_outcome") for x in labels]
                 sample[unknown] = np.array(why)[index[unknown]]
         for i, rule in reversed(list(enumerate(self.settings.exclusions))):
-            sample[self._excluded(batch, rule)] = FIRST_EXCLUSION + i
+            sample[self._excluded(batch, rule, days)] = FIRST_EXCLUSION + i
         return Rows(sample, outcome, period, weight, square)
 
     def dates(self, batch: Batch) -> tuple[Array, Array]:
@@ -164,15 +165,16 @@ class Roles:
             )
         return _SAMPLE_WORDS[word]
 
-    def _excluded(self, batch: Batch, rule: Exclusion) -> Array:
+    def _excluded(self, batch: Batch, rule: Exclusion, days: Array) -> Array:
         hit = np.zeros(batch.size, bool)
-        if rule.below is not None or rule.above is not None:
-            values = self.figures(batch, rule.column, "exclusion column")
-            hit |= values < (-np.inf if rule.below is None else rule.below)
-            hit |= values > (np.inf if rule.above is None else rule.above)
-            hit |= np.isnan(values) & rule.blank
-        elif rule.blank:
-            hit |= is_blank(batch, rule.column, self.text)
+        for limit, beyond in ((rule.below, np.less), (rule.above, np.greater)):
+            if isinstance(limit, date):
+                hit |= beyond(days, np.datetime64(limit))
+            elif limit is not None:
+                hit |= beyond(self.figures(batch, rule.column, "exclusion column"), limit)
+        if rule.blank:  # among numbers, NA and its like are blanks too
+            values, words = numbers(batch, rule.column, self.number)
+            hit |= np.isnan(values) if words is None else is_blank(batch, rule.column, self.text)
         if rule.values:
             index, text = levels(batch, rule.column, self.text)
             wanted = set(map(outcome_label, rule.values))

@@ -180,8 +180,7 @@ def _eliminate(
     left, verdicts = list(names), {}
     while free := [i for i, name in enumerate(left) if name not in rules.force_in]:
         z = coefficients[1:] / np.sqrt(np.diag(covariance)[1:])
-        # Each has paid in full for its binning in the test against noise; here it pays half.
-        degrees = np.array([max(design.candidates[name].degrees / 2, 1) for name in left])
+        degrees = np.array([_degrees(design.candidates[name]) for name in left])
         p = chdtrc(degrees, z**2)
         added = z**2 / design.totals.information
         if wrong := [i for i in free if z[i] > 0]:
@@ -201,3 +200,10 @@ def _eliminate(
         coefficients = (coefficients - link * coefficients[worst + 1])[others]
         covariance = (covariance - np.outer(link, covariance[worst + 1]))[np.ix_(others, others)]
     return verdicts, left, coefficients
+
+
+def _degrees(candidate: Candidate) -> float:
+    """Cuts on a number paid in full in the test against noise, and pay half here. Levels pay in
+    full again: their order is fitted too, so a column with hundreds would otherwise stay in.
+    """
+    return max(candidate.degrees / (1 if candidate.bins.groups else 2), 1)

@@ -51,8 +51,8 @@ class Exclusion(Frozen):
 
     column: Text
     values: Several[Text] = ()
-    below: float | None = None
-    above: float | None = None
+    below: float | Date | None = None
+    above: float | Date | None = None
     blank: bool = False
     reason: str
 

@@ -24,7 +24,7 @@ class Binning(Frozen):
     prebins: Annotated[int, Field(ge=2, le=200)] = 50
     objective: Literal["likelihood", "iv"] = "likelihood"
     bin_penalty: Annotated[float, Field(ge=0)] = 0.25
-    turn_penalty: Annotated[float, Field(ge=0)] = 6.0
+    turn_penalty: Annotated[float, Field(ge=0)] = 8.0
     chimerge_significance: Share = 0.05
     unseen: Unseen = "neutral"
 
@@ -70,8 +70,8 @@ class Selection(Frozen):
     min_iv: Annotated[float, Field(ge=0)] = 0.02
     max_correlation: Annotated[float, Field(gt=0, le=1)] = 0.8
     max_vif: Annotated[float, Field(gt=1)] = 5.0
-    false_discovery_rate: Annotated[float, Field(gt=0, le=1)] = 0.1
-    significance: Annotated[float, Field(gt=0, le=1)] = 0.4
+    false_discovery_rate: Annotated[float, Field(gt=0, le=1)] = 0.05
+    significance: Annotated[float, Field(gt=0, le=1)] = 0.5
     min_added_iv: Annotated[float, Field(ge=0)] = 0.001
     force_in: Several[Text] = ()
     force_out: Several[Text] = ()

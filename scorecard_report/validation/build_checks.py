@@ -1,6 +1,6 @@
 """Checks of how a card was built: its data, its bins, its regression and its paperwork."""
 
-from scorecard_report.validation.checks import graded
+from scorecard_report.validation.grading import graded
 from scorecard_report.validation.results import Check, Finding, Record, Results, Status
 
 STATEMENTS = (

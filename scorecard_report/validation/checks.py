@@ -4,51 +4,34 @@ A check raises an alarm only when a figure is past its threshold and beyond samp
 it tests many things at once, it divides the test level among them and gives one finding.
 """
 
-from collections.abc import Iterable
 from itertools import combinations
 from math import hypot
 
 from scipy.special import ndtr
 
 from scorecard_report.data.roles import SAMPLES
-from scorecard_report.validation import customers
+from scorecard_report.validation.customer_checks import (
+    age_rule,
+    approval_ratio,
+    protected_attributes,
+)
 from scorecard_report.validation.discrimination import auc_fall_p
+from scorecard_report.validation.grading import graded, gravest
 from scorecard_report.validation.results import (
     Check,
     Finding,
     Record,
     Results,
     Status,
-    worst_first,
 )
 
 MATERIAL_POINTS_SHARE = 0.1  # of a PDO: bins closer than this have no order worth keeping
-
-
-def graded(
-    value: float, warn: float, fail: float | None = None, real: bool = True
-) -> tuple[Status, float]:
-    """The status of a figure for which more is worse, and the threshold that applies."""
-    if real and fail is not None and value > fail:
-        return "fail", fail
-    return "warn" if real and value > warn else "pass", warn
 
 
 def unseen_samples(results: Results) -> list[Record]:
     """The samples under examination: never development, and in a validation only the new data."""
     names = ("current",) if results.kind == "validation" else ("holdout", "out_of_time")
     return [row for row in results.rows("samples") if row["sample"] in names]
-
-
-def _worst(code: str, findings: Iterable[Finding]) -> Finding:
-    """One finding for many: the gravest, naming every subject that is not a pass."""
-    ordered = worst_first(sorted(findings, key=lambda f: -(f.details.get("size", f.observed) or 0)))
-    if not ordered:
-        return Finding(code, "not_assessed")
-    first = ordered[0]
-    raised = [f for f in ordered if f.status in ("fail", "warn")] or [first]
-    subjects = tuple(dict.fromkeys(subject for f in raised for subject in f.subjects))
-    return Finding(code, first.status, first.observed, first.threshold, subjects, first.details)
 
 
 def bads(results: Results) -> Finding:
@@ -97,7 +80,7 @@ def gini_fall(results: Results) -> Finding:
         details = {"sample": row["sample"], "now": row["gini"], "p": p}
         details |= {"initial_sample": start["sample"], "initial": start["gini"]}
         found.append(Finding("", status, fall, limit, details=details))
-    return _worst("gini_fall", found)
+    return gravest("gini_fall", found)
 
 
 def maturity(results: Results) -> Finding:
@@ -123,7 +106,7 @@ def maturity(results: Results) -> Finding:
             status, limit = graded(-level, -policy.late_cohort_warn, None, real)
             details = {"from": rows[-late]["period"], "size": late if status == "warn" else -late}
             found.append(Finding("", status, level, -limit, details=details))
-    return _worst("maturity", found)
+    return gravest("maturity", found)
 
 
 def trend_reversal(results: Results) -> Finding:
@@ -145,7 +128,7 @@ def trend_reversal(results: Results) -> Finding:
             ]
     level = results.settings.policy.test_level
     chances = [(min(float(ndtr(-z)) * len(pairs), 1), z, name, sample) for z, name, sample in pairs]
-    return _worst(
+    return gravest(
         "trend_reversal",
         (
             Finding(
@@ -186,7 +169,7 @@ def calibration(results: Results) -> Finding:
         details |= {"size": size, "overall": status != "pass", "grades": low}
         status = "warn" if low and status == "pass" else status
         found.append(Finding("", status, times, limit, details=details))
-    return _worst("calibration", found)
+    return gravest("calibration", found)
 
 
 def concentration(results: Results) -> Finding:
@@ -214,7 +197,7 @@ def _drift(code: str, results: Results, rows: list[Record], can_fail: bool) -> F
                 key: row[key] for key in ("sample", "period", "psi_critical") if key in row
             }
             found.append(Finding("", status, row["psi"], limit, subjects, details))
-    return _worst(code, found)
+    return gravest(code, found)
 
 
 def _examined(results: Results, table: str, by_period: str) -> list[Record]:
@@ -242,7 +225,7 @@ def unseen_values(results: Results) -> Finding:
             status, limit = graded(row["unseen_rate"], policy.unseen_warn, policy.unseen_fail)
             subjects, details = (row["characteristic"],), {"sample": row["sample"]}
             found.append(Finding("", status, row["unseen_rate"], limit, subjects, details))
-    return _worst("unseen_values", found)
+    return gravest("unseen_values", found)
 
 
 def incumbent(results: Results) -> Finding:
@@ -273,41 +256,6 @@ def cutoffs(results: Results) -> Finding:
     return Finding("cutoffs", status, row["approval_rate"], details=details)
 
 
-def protected_attributes(results: Results) -> Finding:
-    declared = {name.casefold() for name in results.settings.data.protected}
-    names = tuple(
-        term.name
-        for term in results.card.terms
-        if term.name.casefold() in declared
-        or customers.suggests_protected(term.name)
-        or customers.suggests_protected(term.label)
-    )
-    return Finding("protected_attributes", "fail" if names else "pass", len(names), 0, names)
-
-
-def approval_ratio(results: Results) -> Finding:
-    policy = results.settings.policy
-    rows = [
-        row
-        for row in results.rows("protected_groups")
-        if row["approval_ratio"] is not None and row["effective_count"] >= customers.SMALLEST_GROUP
-    ]
-    found = []
-    for row in rows:
-        real = (row["approval_p"] or 0) < policy.test_level / len(rows)
-        status, limit = graded(-row["approval_ratio"], -policy.approval_ratio_warn, None, real)
-        details = {"group": row["group"], "size": -row["approval_ratio"]}
-        found.append(Finding("", status, row["approval_ratio"], -limit, (row["column"],), details))
-    return _worst("approval_ratio", found)
-
-
-def age_rule(results: Results) -> Finding:
-    found = customers.age_shortfall(results.card, results.settings.data.age)
-    if not found:
-        return Finding("age_rule", "not_assessed")
-    return Finding("age_rule", "warn" if found[1] else "pass", found[1], 0, (found[0],))
-
-
 def reconciliation(results: Results) -> Finding:
     if "equal" not in results.facts:
         return Finding("reconciliation", "not_assessed")
@@ -323,35 +271,3 @@ PERFORMANCE: tuple[Check, ...] = (
     *(characteristic_psi, trend_reversal, unseen_values, concentration, incumbent, cutoffs),
     *(approval_ratio, age_rule),
 )
-
-
-def recommendation(findings: Iterable[Finding]) -> Record:
-    """Rebuild what no longer ranks or fits its population; recalibrate what ranks but misstates
-    the level; watch anything else that is amiss; keep the rest.
-    """
-    raised = [f for f in findings if f.status in ("fail", "warn")]
-    beyond_repair = (
-        "gini_level",
-        "gini_fall",
-        "score_psi",
-        "unseen_values",
-        "protected_attributes",
-    )
-    immature = any(f.code == "maturity" for f in raised)
-    for action, because in (
-        ("rebuild", [f for f in raised if f.status == "fail" and f.code in beyond_repair]),
-        (
-            "recalibrate",
-            [
-                f
-                for f in raised
-                if f.code == "calibration"
-                and f.details["overall"]
-                and not (immature and (f.observed or 0) < 1)  # young loans explain too few bads
-            ],
-        ),
-        ("watch", raised),
-    ):
-        if because:
-            return {"action": action, "because": [f.code for f in because]}
-    return {"action": "keep", "because": []}

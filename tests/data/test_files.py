@@ -122,6 +122,7 @@ FRAMES = {
         income=FRAME["income"].astype(object).fillna("NA")
     ),
     "time zone": lambda: FRAME.assign(opened=FRAME["opened"].dt.tz_localize("Asia/Tokyo")),
+    "periods": lambda: FRAME.assign(opened=FRAME["opened"].dt.to_period("M")),
     "arrow": lambda: pa.table(FRAME),
     "polars": lambda: pl.from_pandas(FRAME),
     "polars categorical": lambda: pl.from_pandas(FRAME).with_columns(
@@ -144,6 +145,11 @@ def test_the_callers_frame_and_index_are_respected():
     assert scores.tolist() == card.score(FRAME).tolist()[::-1]
     assert card.score(frame[:0]).tolist() == []
     pd.testing.assert_frame_equal(frame, copy)
+
+
+def test_bands_made_by_pandas_are_levels():
+    found = sr.bin_column(FRAME.assign(x=pd.cut(FRAME["usage"], [0, 0.5, 1])), "x", "bad")
+    assert found.groups == (("(0.0, 0.5]",), ("(0.5, 1.0]",))
 
 
 def test_chinese_headers_in_gbk(tmp_path):

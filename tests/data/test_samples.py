@@ -124,3 +124,12 @@ def test_equally_good_cuts_break_the_same_way():
 def test_bad_weights_are_refused(value, message):
     with pytest.raises(sr.ScorecardError, match=f"'w'.*{message}"):
         sr.fit(book().assign(w=[value] + [1] * 5999), **ROLES, weight="w")
+
+
+def test_an_exclusion_on_the_date_stays_out_of_later_validations():
+    frame, rule = book(), {"column": "opened", "above": "2024-09-30", "reason": "Too young"}
+    pack = sr.build(frame, **ROLES, exclusions=[rule])
+    assert waterfall(pack)["exclusion"] == (frame["opened"] > "2024-09-30").sum()
+    assert waterfall(sr.validate(pack.card, frame))["current"] == len(frame)
+    with pytest.raises(sr.ScorecardError, match="limits for 'usage'"):
+        sr.build(frame, **ROLES, exclusions=[rule | {"column": "usage"}])

@@ -130,6 +130,11 @@ def test_protected_attributes_and_the_age_rule():
     )
 
 
+def test_one_large_group_has_nothing_to_be_compared_with():
+    frame = book().assign(sex=lambda f: np.where(f.index < 40, "f", "m"))
+    assert statuses(sr.build(frame, **SPLIT, protected=["sex"]))["approval_ratio"] == "not_assessed"
+
+
 def test_collinearity_concentration_incumbent_and_cut_offs():
     frame = book(ROWS).assign(
         twin=lambda f: f["usage"] + f["noise"] / 100, oracle=lambda f: f["noise"] - 3 * f["bad"]

@@ -108,3 +108,8 @@ def test_a_handful_of_rows(card, rows, tmp_path):
     pack = sr.validate(card, NEW[:rows])
     assert sr.verify(pack.write(tmp_path / "v", pdf=False)).ok
     assert "fail" not in statuses(pack).values()
+
+
+def test_a_card_that_could_not_be_tested_is_not_simply_kept(card):
+    pack = sr.validate(card / "model.json", NEW.drop(columns="bad"))
+    assert pack.results.facts["recommendation"]["action"] == "watch"
