@@ -280,7 +280,8 @@ if __name__ == "__main__":
     WORK.mkdir(exist_ok=True)
     warnings.simplefilter("ignore")
     print(
-        f"{os.cpu_count()} cores, pandas {pd.__version__}, NumPy {np.__version__}, Arrow {pa.__version__}"
+        f"{os.cpu_count()} cores, pandas {pd.__version__}, NumPy {np.__version__}, "
+        f"Arrow {pa.__version__}"
     )
     for name in arguments.parts or PARTS:
         print(f"\n## {name}\n")

@@ -64,8 +64,10 @@ def _arrow_type(dtype: Any) -> pa.DataType:
 
 
 def to_arrow(values: Any) -> pa.Array:
-    if isinstance(values, pd.arrays.NumpyExtensionArray) and values.dtype.kind in "fiub":
-        return pa.array(np.asarray(values))  # no copy, and NaN stays NaN
+    if type(values) is pd.arrays.NumpyExtensionArray:
+        values = np.asarray(values)
+        if values.dtype.kind in "fiub":
+            return pa.array(values)  # no copy, and NaN stays NaN
     with suppress(pa.ArrowException, OverflowError, TypeError):
         cells = pa.array(values, from_pandas=True)
         kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type

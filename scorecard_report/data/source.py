@@ -16,9 +16,9 @@ from scorecard_report.data.tally import Array, Counts, add_all
 from scorecard_report.errors import ScorecardError, suggestion
 
 MAX_COLUMNS = 10_000
-BATCH_ROWS = 262_144
+BATCH_ROWS = 400_000
 BATCH_CELLS = 12_000_000
-PIECE_ROWS = 16_384  # a design matrix of this many rows stays in the processor's cache
+PIECE_ROWS = 32_768  # a design matrix of this many rows stays in the processor's cache
 
 Arrays = dict[str, Array]  # rows run along the last axis
 
