@@ -11,7 +11,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from scorecard_report import pipeline, revalidation
+from scorecard_report import revalidation
 from scorecard_report.archive import lineage
 from scorecard_report.archive.compare import Side, changes
 from scorecard_report.archive.stored import StoredPack
@@ -21,6 +21,7 @@ from scorecard_report.data.files import open_source
 from scorecard_report.data.source import Source
 from scorecard_report.errors import ScorecardError
 from scorecard_report.pack import Pack
+from scorecard_report.pipeline import building
 from scorecard_report.report.html import check_style
 from scorecard_report.scorecard import Card, Origin, load
 from scorecard_report.settings import Settings, read_settings
@@ -46,11 +47,15 @@ def is_path(data: Any) -> bool:
     return isinstance(data, str | PathLike)
 
 
+def _is_settings(data: Any) -> bool:
+    return is_path(data) and Path(data).suffix.lower() == ".toml"
+
+
 def gather_settings(
     data: Any, stated: SettingsLike, options: dict[str, Any]
 ) -> tuple[Any, Settings, Any, Path]:
     """The data, the settings, any table of rejects, and the folder that the work is kept in."""
-    if is_path(data) and Path(data).suffix.lower() == ".toml":
+    if _is_settings(data):
         data, stated = None, data
     folder = Path()
     if isinstance(stated, str | PathLike):
@@ -73,21 +78,21 @@ def gather_settings(
 def open_sources(data: Any, settings: Settings, rejects: Any) -> tuple[Book, Source | None]:
     source = open_source(data, settings.data, list(filter(None, [settings.data.target])))
     book = open_book(source, settings)
-    return book, None if rejects is None else open_source(
-        rejects, settings.data, list(source.types)
-    )
+    if rejects is None:
+        return book, None
+    return book, open_source(rejects, settings.data, list(source.types))
 
 
 def fit(
     data: Any, target: str | None = None, *, settings: SettingsLike = None, **options: Any
 ) -> Card:
     """Fit a card on every row. Options are the settings' sections or their keys, as keywords."""
-    if settings is None and not (is_path(data) and Path(data).suffix.lower() == ".toml"):
+    if settings is None and not _is_settings(data):
         options = {"holdout": 0} | options
     data, checked, rejects, _ = gather_settings(data, settings, options | _target(target))
     with one_blas_thread():
         book, declined = open_sources(data, checked, rejects)
-        fitted, _ = pipeline.fit(book, declined)
+        fitted, _ = building.fit(book, declined)
     return card_of(fitted, book.settings)
 
 
@@ -114,7 +119,7 @@ def build(
     with one_blas_thread(), ThreadPoolExecutor(1) as pool:
         book, declined = open_sources(data, checked, rejects)
         hashing = pool.submit(_inputs, checked, data=book.source, rejects=declined)
-        results = pipeline.build(book, declined)
+        results = building.build(book, declined)
         inputs = hashing.result()
     if earlier and before:
         results = _with_history(results, inputs, earlier, before)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from scorecard_report import pipeline
 from scorecard_report.card.card import CardData
 from scorecard_report.card.points import stated_grades, stated_zones
 from scorecard_report.card.scale import Scale
@@ -11,7 +10,8 @@ from scorecard_report.data.files import open_source
 from scorecard_report.data.roles import CURRENT, DEVELOPMENT
 from scorecard_report.data.source import Source
 from scorecard_report.errors import ScorecardError
-from scorecard_report.pipeline import Baseline
+from scorecard_report.pipeline import validating
+from scorecard_report.pipeline.validating import Baseline
 from scorecard_report.scorecard import Card
 from scorecard_report.settings import Settings
 from scorecard_report.validation.results import Results
@@ -33,10 +33,10 @@ def run(
         earlier = open_for(card, reference, stated, DEVELOPMENT)
         sources["reference"], baseline, factor = (
             earlier.source,
-            pipeline.counts_of(earlier, frozen),
+            validating.counts_of(earlier, frozen),
             1.0,
         )
-    return pipeline.validate(book, frozen, baseline, factor), sources
+    return validating.validate(book, frozen, baseline, factor), sources
 
 
 def prepared(card: Card, reference: Any, stated: Settings) -> CardData:
@@ -45,7 +45,7 @@ def prepared(card: Card, reference: Any, stated: Settings) -> CardData:
     if reference is None:
         return frozen
     book = open_for(card, reference, stated, DEVELOPMENT)
-    return pipeline.completed(frozen, book.settings, pipeline.counts_of(book, frozen))
+    return validating.completed(frozen, book.settings, validating.counts_of(book, frozen))
 
 
 def stored_baseline(card: Card) -> Baseline | None:

@@ -42,8 +42,8 @@ def score(
         stated = read_settings(settings) if settings else Settings()
         stated = stated.changed(**t.given(sheet=sheet, decimal=decimal))
         held = load(card)
-        if out.resolve() in (card.resolve(), reference and reference.resolve()):
-            raise ScorecardError(f"{out} is one of the inputs. Choose another --out.")
+        if any(out.resolve().is_relative_to(p.resolve()) for p in (card, reference) if p):
+            raise ScorecardError(f"{out} is an input, or lies in the pack. Choose another --out.")
         frozen = held.data
         if settings or reference:
             from scorecard_report.revalidation import prepared

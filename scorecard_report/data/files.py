@@ -45,10 +45,8 @@ def open_source(
                 "or Spark table."
             )
         return FrameSource(data, decimal=form.decimal)
-    path = Path(data)
+    path = existing(data)
     suffix = path.suffix.lower()
-    if not path.exists():
-        raise ScorecardError(f"There is no file {path}. Check the path.")
     try:
         if path.is_dir() or suffix in (".parquet", ".pq"):
             return ParquetSource(path, form.decimal)
@@ -59,6 +57,12 @@ def open_source(
         return DelimitedSource(path, form, wanted, one_pass)
     except (OSError, EOFError, pa.ArrowException, zipfile.BadZipFile, zlib.error, csv.Error) as e:
         raise _unreadable(path, e) from None
+
+
+def existing(where: str | PathLike[str]) -> Path:
+    if not Path(where).exists():
+        raise ScorecardError(f"There is no file {where}. Check the path.")
+    return Path(where)
 
 
 def _unreadable(path: Path, error: Exception) -> ScorecardError:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 
 from scorecard_report.data.cells import as_number
 from scorecard_report.data.numbers import NO_NUMBER
@@ -50,7 +51,7 @@ def resolve_outcomes(rows: Mapping[str, float], data: Data, building: bool) -> d
     others = labels - bad
     if not good:
         plain = {x for x in others if _PLAINLY_GOOD.fullmatch(x) or _NO_YES.get(x) in bad}
-        good = others if len(others) == 1 else plain
+        good = others if len(others) == 1 and bad else plain
         if others and not good and labels & bad:
             raise ScorecardError(
                 f"Which values of the target {column} mean good? {found} Say so with data.good "
@@ -64,19 +65,17 @@ def resolve_outcomes(rows: Mapping[str, float], data: Data, building: bool) -> d
                     f"The target {column} has no {setting} loans. {asked}{found} A scorecard "
                     "needs both outcomes: check data.target, data.bad and data.good."
                 )
-        if absent := [x for x in data.bad if outcome_label(x) not in labels | {"1", "true"}]:
-            _refuse_near_miss(absent, labels - bad - good, column)
-    elif len(labels) > 1 and not labels & (bad | good):
+    elif labels and not labels & (bad | good):
         raise ScorecardError(
             f"No value of the target {column} is known as good or bad. {found} Set data.bad (on "
             "the command line, --bad)."
         )
+    absent = [x for x in data.bad if outcome_label(x) not in labels]
+    _refuse_near_miss(absent, labels - bad - good, column)
     return {x: BAD if x in bad else GOOD for x in labels & (bad | good)}
 
 
 def _refuse_near_miss(absent: list[str], unclaimed: set[str], column: str) -> None:
-    from difflib import get_close_matches
-
     for label in absent:
         if close := get_close_matches(outcome_label(label), unclaimed, n=1, cutoff=0.85):
             raise ScorecardError(

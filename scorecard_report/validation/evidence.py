@@ -16,6 +16,7 @@ from scorecard_report.data.outcome import BAD, GOOD
 from scorecard_report.data.roles import FIRST_EXCLUSION, SAMPLES, Roles, Rows
 from scorecard_report.data.source import Batch
 from scorecard_report.data.tally import Array, Counts, Tally
+from scorecard_report.errors import ScorecardError
 
 MEASURES = [
     *("rows", "count", "square", "exposure"),
@@ -45,6 +46,8 @@ def gather(book: Book, card: CardData, groupings: Sequence[Bins] = ()) -> Eviden
     extra = [data.exposure, data.incumbent, data.production_score, *(g.name for g in groupings)]
     count = partial(_count, card, columns, book.roles, groupings)
     counts = book.add_up(count, [*columns.values(), *filter(None, extra)])
+    if not counts["fates"][: len(SAMPLES)].any():
+        raise ScorecardError(f"No row of {book.source.name} is left. Check exclusions and weights.")
     bins, reasons = _wide(counts["bins"]), counts["reasons"].frame()
     reasons["sample"] = np.array(SAMPLES)[reasons["sample"]]
     for frame in (bins, reasons):

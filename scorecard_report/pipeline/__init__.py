@@ -1,0 +1,1 @@
+"""From a book to its results: building a card, and validating one that exists."""

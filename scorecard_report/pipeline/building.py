@@ -1,0 +1,66 @@
+"""Fit a card on the development sample, and test it on the others."""
+
+from scorecard_report import progress
+from scorecard_report.card.fitting import Fitted, fit_card
+from scorecard_report.card.rejects import Inference, fit_with_rejects
+from scorecard_report.data.book import Book
+from scorecard_report.data.roles import DEVELOPMENT, SAMPLES
+from scorecard_report.data.source import Source
+from scorecard_report.errors import ScorecardError
+from scorecard_report.pipeline.common import shared_tables, with_findings
+from scorecard_report.validation import build_checks, checks, documentation, linking
+from scorecard_report.validation.assessment import Assessment
+from scorecard_report.validation.customers import groupings
+from scorecard_report.validation.evidence import gather
+from scorecard_report.validation.inference import inference_tables
+from scorecard_report.validation.results import Results
+
+
+def fit(book: Book, rejects: Source | None) -> tuple[Fitted, Inference | None]:
+    if rejects is None:
+        return fit_card(book), None
+    inference = fit_with_rejects(book, rejects)
+    return inference.fitted, inference
+
+
+def build(book: Book, rejects: Source | None) -> Results:
+    settings = book.settings
+    start, days = settings.samples.out_of_time_from, book.roles.days
+    if start and days is not None and not (len(days) and days.min() < start <= days.max()):
+        span = f"run from {days.min()} to {days.max()}" if len(days) else "are all blank"
+        raise ScorecardError(
+            f"samples.out_of_time_from is {start}, but the dates in {settings.data.date!r} {span}. "
+            "Choose a date with loans on both sides."
+        )
+    fitted, inference = fit(book, rejects)
+    card, factor = fitted.scaled.card, fitted.scaled.odds_factor
+    progress.stage("Testing the card")
+    groups = groupings(book, DEVELOPMENT)
+    evidence = gather(book, card, groups)
+    assessed = Assessment(
+        card, settings, evidence, groups, book.roles.unit, dict.fromkeys(SAMPLES, factor)
+    )
+    tables, facts = shared_tables(book, assessed)
+    tables["columns"] = documentation.column_table(book, fitted.binned, fitted.labels)
+    tables |= documentation.fit_tables(fitted, settings)
+    totals = fitted.binned.totals
+    facts |= {
+        "regression": fitted.regression.statistics,
+        "rounding_error": fitted.scaled.rounding_error,
+        "odds_factor": factor,
+        "effective_goods": totals.effective[0],
+        "effective_bads": totals.effective[1],
+    }
+    if settings.data.id:
+        facts["ids"] = linking.id_overlap(book)
+    if inference:
+        more, facts["rejects"] = inference_tables(
+            book, inference, assessed, tables["cutoff_steps"]["cutoff"]
+        )
+        tables |= more
+        refitted = inference.without.scaled.card.characteristics
+        for name in ("bins", "candidates"):
+            tables[name]["inferred"] = tables[name]["characteristic"].isin(refitted)
+        tables["coefficients"]["inferred"] = True
+    results = Results("model", card, settings, tables, facts)
+    return with_findings(results, (*build_checks.FIRST, *checks.PERFORMANCE, *build_checks.LAST))

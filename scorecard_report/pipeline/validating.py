@@ -1,0 +1,84 @@
+"""Test a frozen card on new data, against the counts of earlier samples."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from scorecard_report import progress
+from scorecard_report.card.card import CardData
+from scorecard_report.card.points import decision_zones, master_scale, mean_points
+from scorecard_report.data.book import Book
+from scorecard_report.data.dates import NO_PERIOD
+from scorecard_report.data.roles import CURRENT, SAMPLES
+from scorecard_report.pipeline.common import shared_tables, with_findings
+from scorecard_report.settings import Settings
+from scorecard_report.validation import checks, linking
+from scorecard_report.validation.assessment import Assessment
+from scorecard_report.validation.calibration import bandwidths
+from scorecard_report.validation.customers import groupings
+from scorecard_report.validation.evidence import gather, totals_by
+from scorecard_report.validation.grading import recommendation
+from scorecard_report.validation.results import Results
+from scorecard_report.validation.stability import bin_arrays
+
+Baseline = tuple[pd.DataFrame, pd.DataFrame]  # counts by score, and by bin, of earlier samples
+
+
+def validate(book: Book, card: CardData, baseline: Baseline | None, odds_factor: float) -> Results:
+    """Nothing is fitted. What a card from elsewhere lacks is proposed from the earliest counts."""
+    progress.stage("Scoring the new data")
+    settings, groups = book.settings, groupings(book, CURRENT)
+    if baseline or not (card.zones and card.grades):
+        card = completed(card, settings, baseline or counts_of(book, card))
+    evidence = gather(book, card, groups)
+    if baseline:
+        scores, bins = (
+            pd.concat(
+                [old.assign(period=NO_PERIOD).reindex(columns=new.columns, fill_value=0.0), new],
+                ignore_index=True,
+            )
+            for old, new in zip(baseline, (evidence.scores, evidence.bins), strict=True)
+        )
+        evidence = replace(evidence, scores=scores, bins=bins)
+    factors = dict.fromkeys(SAMPLES[:CURRENT], odds_factor)
+    tables, facts = shared_tables(
+        book, Assessment(card, settings, evidence, groups, book.roles.unit, factors)
+    )
+    facts["odds_factor"] = odds_factor
+    if evidence.differences is not None:
+        tables["reconciliation"] = evidence.differences
+    if settings.data.id:
+        facts["ids"] = linking.id_overlap(book)
+        repeats = facts["ids"]["rows"] > facts["ids"]["ids"]
+        if repeats and settings.data.date and (moves := linking.migration(book, card)).any():
+            tables["migration"] = linking.migration_table(moves, card)
+            facts["migration"] = bandwidths(moves) | {"ids": moves.sum(), "same": moves.trace()}
+    results = Results("validation", card, settings, tables, facts)
+    results = with_findings(results, (checks.reconciliation, *checks.PERFORMANCE))
+    return replace(results, facts=facts | {"recommendation": recommendation(results.findings)})
+
+
+def counts_of(book: Book, card: CardData) -> Baseline:
+    evidence = gather(book, card)
+    return (
+        totals_by(evidence.scores, "sample", "score"),
+        totals_by(evidence.bins, "sample", "characteristic", "bin"),
+    )
+
+
+def completed(card: CardData, settings: Settings, counts: Baseline) -> CardData:
+    """Fill in the reason references, cut-offs and grades that a card from elsewhere may lack."""
+    scores, bins = (frame[frame["sample"] == frame["sample"].iloc[0]] for frame in counts)
+    score, weights = scores["score"].to_numpy(), scores["count"].to_numpy()
+    terms = [
+        term
+        if term.reference is not None
+        else term.model_copy(update={"reference": mean_points(term.points, table[:, 0])})
+        for term, table in bin_arrays(bins, card)
+    ]
+    return card.changed(
+        terms=terms,
+        zones=card.zones or decision_zones(settings, card.scale, score, weights),
+        grades=card.grades or master_scale(settings, card.scale, score, weights),
+        grades_proposed=card.grades_proposed or not card.grades,
+    )
