@@ -162,3 +162,8 @@ def test_a_foreign_card_is_validated_and_reconciled(tmp_path, reference):
         == ("not_assessed" if reference is None else "pass")
     )
     assert sr.verify(pack.write(tmp_path / "pack", pdf=False), new).differences == []
+
+
+def test_a_lone_outcome_label_is_not_guessed_to_be_good(tmp_path):
+    with pytest.raises(sr.ScorecardError, match="is known as good or bad"):
+        sr.validate(card_from(tmp_path, TABLE), book(200).assign(bad=1), target="bad")

@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import scorecard_report as sr
@@ -139,3 +140,19 @@ def test_nothing_imports_spark_unless_it_is_used(loans):
     code = f"import sys, scorecard_report as sr; sr.build({str(loans)!r}, 'bad')"
     code += "; print('pyspark' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_the_spark_dialect_scores_as_the_card_does(spark, awkward):
+    frame, pack = awkward
+    card = sr.load(pack)
+    spark.createDataFrame(pa.table(frame[["id", *card.characteristics]])).createOrReplaceTempView(
+        "applications"
+    )
+    found = spark.sql((pack / "deploy/dialects/spark.sql").read_text(encoding="utf-8")).select(
+        "id", "score"
+    )
+    assert [row.score for row in found.sort("id").collect()] == card.score(frame).tolist()
+    assert (
+        card.score(spark.table("applications")).sort("id").toArrow()["score"].to_pylist()
+        == card.score(frame).tolist()
+    )

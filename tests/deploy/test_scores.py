@@ -58,7 +58,8 @@ def test_a_failure_leaves_the_input_and_earlier_scores_alone(written, tmp_path):
     )
     data.write_text(book(50).to_csv(index=False) + "1,2\n")
     assert "row 52 has 2 fields" in run("score", written, data, "--out", out, status=2)
-    assert "Choose another --out" in run("score", written, data, "--out", data, status=2)
+    for precious in (data, written / "tables/bins.csv"):
+        assert "Choose another --out" in run("score", written, data, "--out", precious, status=2)
     assert (out.read_text(), sorted(p.name for p in tmp_path.iterdir())) == (
         "earlier",
         ["in.csv", "out.csv"],
