@@ -27,10 +27,9 @@ def toml(value: Any) -> str:
 def write_starter(data: Path, out: Path, options: dict[str, Any]) -> str:
     """Write the settings, and give a summary of what they suggest."""
     book, _ = open_sources(data, Settings().changed(holdout=0, **options), None)
-    context = {"found": suggest(book), "data": book.settings.data}
+    context = {"found": suggest(book), "data": book.settings.data, "toml": toml}
     text = render(
         "settings/starter.toml.j2",
-        toml=toml,
         path=Path(os.path.relpath(data.resolve(), out.resolve().parent)).as_posix(),
         form={key: value for key, value in options.items() if key in FileFormat.model_fields},
         outcomes=book.outcome_rows,

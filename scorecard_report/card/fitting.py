@@ -10,9 +10,8 @@ from scorecard_report.data.book import Book
 from scorecard_report.data.labels import column_labels
 from scorecard_report.data.tally import Array
 from scorecard_report.errors import ScorecardError, listing
-from scorecard_report.model.design import Design
 from scorecard_report.model.logistic import Regression, fit_logistic
-from scorecard_report.model.selection import Verdict, select, shortlist
+from scorecard_report.model.selection import Verdict, select_in_rounds, shortlist
 
 
 class NothingUsable(ScorecardError):
@@ -40,9 +39,8 @@ def fit_card(
     if not passed:
         raise _nothing_usable(book, verdicts)
     progress.stage("Selecting characteristics")
-    design = Design.of(book, passed, binned.totals)
+    design, chosen = select_in_rounds(book, passed, binned.totals)
     try:
-        chosen = select(design, settings.selection)
         verdicts |= chosen.verdicts
         if not chosen.names:
             raise _nothing_usable(book, verdicts)

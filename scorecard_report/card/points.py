@@ -176,7 +176,7 @@ def master_scale(
         _score_with_share_below(scores, weights, share)
         for share in (SMALLEST_GRADE, 1 - SMALLEST_GRADE)
     )
-    widths = (step * 10**power for power in range(7) for step in (1, 2, 2.5, 4, 5))
+    widths = (step * 10**power for power in range(7) for step in (1, 2, 2.5, 4, 5, 7.5))
     width = int(next(w for w in widths if w == int(w) and (high - low) / w <= 10))
     floors = range(high // width * width, max(low - 1, int(scores[0])), -width)
     occupied = np.unique(np.searchsorted(scores, floors), return_index=True)[1]

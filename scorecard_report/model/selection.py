@@ -1,7 +1,8 @@
 """Choose the characteristics, and record why each candidate was kept or dropped."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,15 @@ from scipy.stats import false_discovery_control
 
 from scorecard_report.binning.candidate import Candidate
 from scorecard_report.binning.columns import Binned
+from scorecard_report.binning.woe import Totals
+from scorecard_report.data.book import Book
 from scorecard_report.data.tally import Array
 from scorecard_report.errors import ScorecardError
 from scorecard_report.model.design import Design
 from scorecard_report.model.logistic import separation
 from scorecard_report.settings.model import Selection
 
-SHORTLIST = 150
+AT_ONCE = 100
 SEPARATED = 25  # in log-odds from best bin to worst: only a fit that is running away gets there
 SAME_COLUMN = 1e6  # a VIF this large means that the others determine the column
 
@@ -73,14 +76,33 @@ def shortlist(binned: Binned, rules: Selection) -> tuple[list[Candidate], dict[s
             c.name,
         )
     )
-    limit = max(SHORTLIST, len(rules.force_in))
-    verdicts |= {c.name: Verdict("not_shortlisted", c.iv) for c in passed[limit:]}
-    return passed[:limit], verdicts
+    return passed, verdicts
 
 
 def false_discovery(p_values: Sequence[float]) -> Array:
     """Benjamini and Hochberg's adjustment, which allows for how many columns were tried."""
     return false_discovery_control(p_values) if p_values else np.zeros(0)
+
+
+def select_in_rounds(
+    book: Book, passed: Sequence[Candidate], totals: Totals
+) -> tuple[Design, Chosen]:
+    """Let the candidates challenge those chosen so far, some at a time, to bound the memory.
+
+    The design is that of the last round, and the caller releases it.
+    """
+    held: list[Candidate] = []
+    verdicts: dict[str, Verdict] = {}
+    for start in range(0, len(passed), AT_ONCE):
+        with ExitStack() as cleanup:
+            design = Design.of(book, [*held, *passed[start : start + AT_ONCE]], totals)
+            cleanup.callback(design.kept.release)
+            chosen = select(design, book.settings.selection)
+            held = [design.candidates[name] for name in chosen.names]
+            verdicts |= chosen.verdicts
+            if start + AT_ONCE >= len(passed):
+                cleanup.pop_all()
+    return design, replace(chosen, verdicts=verdicts)
 
 
 def select(design: Design, rules: Selection) -> Chosen:

@@ -146,7 +146,8 @@ def score_to_pd(card: CardData, scores: pd.Series) -> pd.DataFrame:
     steps = np.arange(np.ceil(ends[1]), np.floor(ends[0]) - 1, -1)
     score = whole_points(scale.points + scale.pdo * steps[:: -(-len(steps) // 14)])
     odds = np.exp((score - scale.offset) / scale.factor)
-    return pd.DataFrame({"score": score, "good_to_bad_odds": odds, "pd": scale.pd(score)})
+    table = pd.DataFrame({"score": score, "good_to_bad_odds": odds, "pd": scale.pd(score)})
+    return table[table["pd"] < 0.99]
 
 
 def worked_example(card: CardData, bin_counts: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 
 import psutil
 from pyspark import find_spark_home
@@ -23,18 +24,21 @@ spark = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settin
 killed = []
 
 
-def kill_one():
-    own = psutil.Process().children(recursive=True)
-    victim = next(
-        p for p in own if any("CoarseGrainedExecutorBackend" in part for part in p.cmdline())
-    )
+def executors():
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):  # short-lived helpers come and go
+            if any("CoarseGrainedExecutorBackend" in part for part in process.cmdline()):
+                yield process
+
+
+def kill(victim):
     victim.send_signal(signal.SIGKILL)
     killed.append(victim.pid)
 
 
 def listen(stage, rows):
     if stage == "Fitting the regression":
-        threading.Timer(0.05, kill_one).start()
+        threading.Timer(0.05, kill, [next(executors())]).start()
 
 
 progress.listener.set(listen)

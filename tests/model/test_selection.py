@@ -148,3 +148,11 @@ def test_what_cannot_be_forced_in_is_refused():
     ):
         with pytest.raises(sr.ScorecardError, match=message):
             sr.fit(frame, **ROLES, force_in=names)
+
+
+def test_a_crowd_of_stronger_look_alikes_does_not_hide_a_weak_characteristic():
+    frame, rng = book(8000), np.random.default_rng(0)
+    crowd = frame["usage"].to_numpy()[:, None] + 0.03 * rng.standard_normal((len(frame), 210))
+    found = reasons(sr.fit(frame.join(pd.DataFrame(crowd).add_prefix("like_")), **ROLES))
+    assert found["home"] == "kept"
+    assert (len(found), list(found.values()).count("kept")) == (215, 4)
