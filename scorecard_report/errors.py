@@ -20,4 +20,4 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     names = {name.casefold(): name for name in known}
     if close := get_close_matches(wrong.casefold(), names, n=1):
         return f"Did you mean {names[close[0]]!r}?"
-    return f"The choices are {listing(names.values(), 20)}."
+    return f"The choices are {listing(names.values(), 20) or 'none'}."

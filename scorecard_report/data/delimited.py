@@ -163,8 +163,12 @@ def _opened(path: Path) -> Any:
 
 def _encoding(head: bytes, stated: str | None, path: Path) -> str:
     if not stated:
-        match = charset_normalizer.from_bytes(head, cp_isolation=ENCODINGS, threshold=0.5).best()
-        stated = match.encoding if match else ""
+        # The library judges a few short samples, so show it the lines that can tell it something.
+        telling = (line for line in head.splitlines() if not line.isascii())
+        sample = head if b"\0" in head else b"\n".join(telling)
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=10)
+        fitting = [match.encoding for match in matches]
+        stated = "utf_8" if "utf_8" in fitting and b"\0" not in head else next(iter(fitting), "")
     try:
         return codecs.lookup(stated).name
     except LookupError:

@@ -158,6 +158,24 @@ def test_chinese_headers_in_gbk(tmp_path):
     assert set(sr.fit(tmp_path / "a.csv", "违约").characteristics) == {"收入", "信用卡负债", "住房"}
 
 
+@pytest.mark.parametrize(
+    ("encoding", "level"),
+    [
+        ("gbk", "北京市"),
+        ("gbk", "本科"),
+        ("cp1252", "Müller"),
+        ("cp1252", "€5"),
+        ("utf-8", "℃✅㎡№违é"),
+    ],
+)
+def test_a_rare_level_is_all_that_shows_the_encoding(encoding, level, tmp_path):
+    frame = FRAME.assign(
+        home=FRAME["home"].replace("propriété", "own").mask(FRAME.index == 1234, level)
+    )
+    (tmp_path / "a.csv").write_bytes(text(frame).encode(encoding))
+    assert level in sr.fit(tmp_path / "a.csv", **ROLES).points["value"].tolist()
+
+
 def test_variable_labels_become_labels(tmp_path):
     pyreadstat.write_sav(
         FRAME, tmp_path / "a.sav", column_labels={"usage": "Use of the card limit"}
