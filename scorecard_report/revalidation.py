@@ -3,8 +3,7 @@
 from typing import Any
 
 from scorecard_report.card.card import CardData
-from scorecard_report.card.points import stated_grades, stated_zones
-from scorecard_report.card.scale import Scale
+from scorecard_report.card.points import stated_grades, stated_scale, stated_zones
 from scorecard_report.data.book import Book, check_exposure, open_book
 from scorecard_report.data.files import open_source
 from scorecard_report.data.roles import CURRENT, DEVELOPMENT
@@ -64,7 +63,7 @@ def with_stated(card: CardData, settings: Settings) -> CardData:
     given = settings.stated()
     changes: dict[str, Any] = {}
     if scaling := given.get("scaling"):
-        scale = Scale(**settings.scaling.model_dump(exclude={"range"}))
+        scale = stated_scale(settings)
         if card.scale and card.scale != scale:
             raise ScorecardError(
                 "[scaling] differs from the card's own scale, and a frozen card keeps its scale. "

@@ -35,7 +35,7 @@ def scale_card(
     settings: Settings,
     labels: dict[str, str],
 ) -> Scaled:
-    scale = Scale(**settings.scaling.model_dump(exclude={"range"}))
+    scale = stated_scale(settings)
     goods, bads = design.totals.weighted
     rate = settings.calibration.long_run_rate
     odds_factor = rate / (1 - rate) * goods / bads if rate else 1.0
@@ -132,6 +132,10 @@ def _score_with_share_below(scores: Array, weights: Array, share: float) -> int:
     return int(scores[np.abs(below - share).argmin()])
 
 
+def stated_scale(settings: Settings) -> Scale:
+    return Scale(**settings.scaling.model_dump(exclude={"range"}))
+
+
 def stated_zones(settings: Settings) -> Zones | None:
     """With only one cut-off given, there is no review zone."""
     stated = [x for x in (settings.cutoffs.approve, settings.cutoffs.decline) if x is not None]
@@ -158,7 +162,7 @@ def decision_zones(settings: Settings, scale: Scale | None, scores: Array, weigh
     if settings.scaling.range:
         scores = np.clip(scores, *settings.scaling.range)
     if (stakes := settings.economics.stakes) and scale:
-        approve = ceil(scale.score_at(stakes[0] / sum(stakes)))  # where a loan breaks even
+        approve = scale.break_even(*stakes)
         return Zones(approve=approve, decline=approve - round(scale.pdo / 2), proposed=True)
     approval = settings.cutoffs.target_approval_rate or PROPOSED_APPROVAL
     approve = _score_with_share_below(scores, weights, 1 - approval)

@@ -1,6 +1,6 @@
 """The scale that ties a score to the odds of being good."""
 
-from math import log
+from math import ceil, log
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,10 @@ class Scale(Frozen):
 
     def score_at(self, pd: float) -> float:
         return self.offset + self.factor * log((1 - pd) / pd)
+
+    def break_even(self, gain: float, loss: float) -> int:
+        """The lowest score at which a loan's expected gain covers its expected loss."""
+        return ceil(self.score_at(gain / (gain + loss)))
 
 
 def whole_points(exact: Any) -> Any:

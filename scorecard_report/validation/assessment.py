@@ -1,6 +1,6 @@
 """Turn the evidence into the tables that a model document and a validation report share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,6 @@ from scorecard_report.data.roles import SAMPLES
 from scorecard_report.settings import Settings
 from scorecard_report.validation import calibration, customers, cutoffs, stability
 from scorecard_report.validation.discrimination import (
-    by_sample,
     discrimination,
     distribution,
     gains,
@@ -60,19 +59,21 @@ class Assessment:
             return counts
         return counts.assign(score=self.card.clipped(counts["score"].to_numpy()))
 
-    def _by_score(self, sample: str) -> pd.DataFrame:
-        return totals_by(self._clipped(self.scores[sample]), "score")
+    @cached_property
+    def _by_score(self) -> dict[str, pd.DataFrame]:
+        """Each sample's counts by clipped score."""
+        return {name: totals_by(self._clipped(c), "score") for name, c in self.scores.items()}
 
     def _factor(self, sample: str) -> float:
         return self.odds_factors.get(sample, 1.0)
 
     @cached_property
     def _baseline(self) -> pd.DataFrame | None:
-        return self._by_score("development") if "development" in self.scores else None
+        return self._by_score.get("development")
 
     @cached_property
     def _edges(self) -> Any:
-        known = self._by_score(self.focus) if self._baseline is None else self._baseline
+        known = self._by_score[self.focus] if self._baseline is None else self._baseline
         return stability.score_edges(known)
 
     def _summary(self, counts: pd.DataFrame, factor: float) -> dict[str, Any]:
@@ -123,18 +124,20 @@ class Assessment:
             if name == "development":  # these hold there by construction, and are no evidence
                 row |= dict.fromkeys(("psi", "psi_critical", "hl_chi_square", "hl_p"), np.nan)
             rows.append(row)
-        stacked = pd.concat(self._by_score(name).assign(sample=name) for name in self.scores)
         return {
             "samples": pd.DataFrame(rows),
             "score_counts": pd.concat(self.scores.values(), ignore_index=True),
-            "gains": by_sample(stacked, gains),
-            "curves": by_sample(stacked, lambda counts: gains(counts, CURVE_POINTS)),
-            "distribution": distribution(self._by_score(self.focus)),
-            "score_bands": by_sample(stacked, self._bands),
-            "grades": pd.concat(grades, names=["sample"])
-            .reset_index(level=0)
-            .reset_index(drop=True),
+            "gains": self._stacked(lambda name: gains(self._by_score[name])),
+            "curves": self._stacked(lambda name: gains(self._by_score[name], CURVE_POINTS)),
+            "distribution": distribution(self._by_score[self.focus]),
+            "score_bands": self._stacked(lambda name: self._bands(self._by_score[name])),
+            "grades": self._stacked(grades.__getitem__),
         }
+
+    def _stacked(self, make: Callable[[str], pd.DataFrame]) -> pd.DataFrame:
+        """One table of those made for each sample, with the sample's name first."""
+        parts = pd.concat({name: make(name) for name in self.scores}, names=["sample"])
+        return parts.reset_index(level=0).reset_index(drop=True)
 
     def _bands(self, counts: pd.DataFrame) -> pd.DataFrame:
         count, edges = stability.in_bands(counts, self._edges), self._edges
@@ -166,10 +169,9 @@ class Assessment:
             periods.append({"period": label, "development_share": seen, **summary})
             by_period += drift("period", period, label)
         later = [name for name in self.scores if name != "development"]
-        woe = pd.concat({name: own_woe(name) for name in self.scores}, names=["sample"])
         return {
             "periods": pd.DataFrame(periods),
-            "bin_counts": woe.reset_index(level=0).reset_index(drop=True),
+            "bin_counts": self._stacked(own_woe),
             "stability": pd.DataFrame(
                 [row for name in later for row in drift("sample", name, name)]
             ),
@@ -179,12 +181,12 @@ class Assessment:
     def decisions(self) -> tuple[Tables, dict[str, Any]]:
         card, economics, factor = self.card, self.settings.economics, self._factor(self.focus)
         assert card.zones
-        counts = restated(self._by_score(self.focus), factor)
+        counts = restated(self._by_score[self.focus], factor)
         every = cutoffs.trade_offs(counts, counts["score"].to_numpy()[::-1], economics)
         named = cutoffs.options(every, card, self.settings)
         options = cutoffs.trade_offs(counts, np.array(list(named.values())), economics)
         options.insert(0, "option", list(named))
-        own = self._by_score(self.focus)
+        own = self._by_score[self.focus]
         reasons = self.evidence.reasons[self.evidence.reasons["sample"] == self.focus]
         not_approved = own["count"][own["score"] < card.zones.approve].sum()
         tables = {

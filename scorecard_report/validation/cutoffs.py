@@ -9,7 +9,7 @@ from scorecard_report.card.card import DECISIONS, CardData, Zones
 from scorecard_report.data.tally import Array
 from scorecard_report.settings import Settings
 from scorecard_report.settings.model import Economics
-from scorecard_report.validation.evidence import MEASURES, ratio
+from scorecard_report.validation.evidence import measures_in, ratio
 
 STEP_ROWS = 18
 OPTION_GAP = 0.1  # in approval rate, either side of the chosen cut-off
@@ -37,7 +37,7 @@ def trade_offs(counts: pd.DataFrame, cutoffs: Array, economics: Economics) -> pd
     """A row for each cut-off, from counts in order of score. Where the cut-offs fall from row to
     row, the marginal bad rate is that of the loans that each row adds to the one before.
     """
-    measures = counts[[name for name in MEASURES if name in counts]]
+    measures = counts[measures_in(counts)]
     above = np.vstack([measures.to_numpy()[::-1].cumsum(axis=0)[::-1], np.zeros(measures.shape[1])])
     sums = pd.DataFrame(above[np.searchsorted(counts["score"], cutoffs)], columns=measures.columns)
     total = dict(zip(measures.columns, above[0], strict=True))
@@ -81,7 +81,7 @@ def options(every: pd.DataFrame, card: CardData, settings: Settings) -> dict[str
     if rules.target_approval_rate:
         found["target_approval"] = cutoff[np.argmax(approval >= rules.target_approval_rate - 1e-12)]
     if (stakes := settings.economics.stakes) and card.scale:
-        found["break_even"] = ceil(card.scale.score_at(stakes[0] / sum(stakes)))
+        found["break_even"] = card.scale.break_even(*stakes)
     now = approval[cutoff >= card.zones.approve].max(initial=0)
     for name, side, rate in (
         ("tighter", approval < now, now - OPTION_GAP),
@@ -95,7 +95,7 @@ def options(every: pd.DataFrame, card: CardData, settings: Settings) -> dict[str
 def _sets(
     counts: pd.DataFrame, key: str, masks: dict[str, Array], economics: Economics
 ) -> pd.DataFrame:
-    measures = counts[[name for name in MEASURES if name in counts]]
+    measures = counts[measures_in(counts)]
     sums = pd.DataFrame([measures[mask].sum() for mask in masks.values()])
     return pd.DataFrame(
         {

@@ -1,7 +1,5 @@
 """AUC, Gini and KS from counts by score, with DeLong's errors (DeLong et al., 1988)."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
@@ -105,11 +103,3 @@ def distribution(counts: pd.DataFrame, bands: int = 20) -> pd.DataFrame:
             "bads_share": ratio(bads, bads.sum()),
         }
     )
-
-
-def by_sample(counts: pd.DataFrame, make: Callable[[pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
-    """Stack a table that is made for each sample, in the order that the samples come."""
-    parts = {name: make(part) for name, part in counts.groupby("sample", sort=False)}
-    if not parts:
-        return pd.DataFrame({"sample": []})
-    return pd.concat(parts, names=["sample"]).reset_index(level=0).reset_index(drop=True)

@@ -168,9 +168,12 @@ def _wide(tally: Tally) -> pd.DataFrame:
     return wide.assign(sample=np.array(SAMPLES, object)[wide["sample"]])
 
 
+def measures_in(counts: pd.DataFrame) -> list[str]:
+    return [name for name in MEASURES if name in counts]
+
+
 def totals_by(counts: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    measures = [name for name in MEASURES if name in counts]
-    return counts.groupby(list(keys), as_index=False)[measures].sum()
+    return counts.groupby(list(keys), as_index=False)[measures_in(counts)].sum()
 
 
 def effective(counts: pd.DataFrame, *sides: str) -> float:
