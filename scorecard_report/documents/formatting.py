@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from scorecard_report.binning.bins import Bin, printed_level
 from scorecard_report.card.precision import Precision
-from scorecard_report.language import translated
+from scorecard_report.language import N_, translated
 from scorecard_report.results.declared.parts import Format
 from scorecard_report.settings.base import number_text
 
@@ -111,6 +111,16 @@ def terms(codes: Iterable[str], words: Mapping[str, str]) -> list[str]:
     return [words[code] for code in codes]
 
 
+def listed(items: Iterable[str], separator: str = ", ") -> str:
+    """Joined with the commas or semicolons of the document's language. Markup stays markup."""
+    items = list(items)
+    marks = {", ": N_("%(first)s, %(second)s"), "; ": N_("%(first)s; %(second)s")}
+    between = translated(marks[separator]) % {"first": "", "second": ""}
+    if any(isinstance(item, Markup) for item in items):
+        return escape(between).join(items)
+    return between.join(map(str, items))
+
+
 def left(heading: str) -> Markup:
     """Mark the heading of a column of text, for the `table` macro."""
     return Markup("<") + heading
@@ -154,6 +164,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
         mid_sentence,
         group_words,
         terms,
+        listed,
         markdown,
     )
 } | {"n": count, "translated": translated}
