@@ -43,3 +43,4 @@ pins:
 
 reference: $(VENV)/product
 	$(BIN)/python scripts/write_reference.py
+	$(BIN)/python scripts/write_catalogues.py

@@ -80,7 +80,7 @@ def build(
 ) -> Pack:
     """Fit a card on a development sample, test it on the others, and gather its document."""
     data, checked, rejects, folder = gather_settings(data, settings, options | _target(target))
-    check_style(checked.style)
+    check_style(checked)
     check_boosting(checked)
     earlier = checked.document.predecessor and StoredPack(checked.document.predecessor)
     before, built = earlier and Side.of(earlier), lineage.build_time()
@@ -115,7 +115,7 @@ def validate(
     doubted_blanks(held.data, data)
     built = lineage.build_time()
     data, stated, _, folder = gather_settings(data, settings, options)
-    check_style(stated.style)
+    check_style(stated)
     with one_blas_thread():
         results, sources = inheriting.validate_on(held.data, held.origin, data, reference, stated)
         inputs = _inputs(stated, **sources)
@@ -136,7 +136,7 @@ def recalibrate(
     doubted_blanks(held.data, data)
     built, origin = lineage.build_time(), held.origin
     data, stated, _, folder = gather_settings(data, settings, options)
-    check_style(stated.style)
+    check_style(stated)
     with one_blas_thread():
         book, earlier = follow(held.data, origin, held.finding_records, data, stated)
         results = with_answers(recalibration_results(book, earlier, slope), built)
@@ -152,6 +152,8 @@ def recalibrate(
 
 def _inputs(settings: Settings, **sources: Source | None) -> dict[str, Any]:
     style = {"logo": settings.style.logo, "templates": settings.style.templates}
+    if isinstance(settings.document.language, Path):
+        style["language"] = settings.document.language
     found = {role: lineage.identify(source) for role, source in sources.items() if source}
     return found | {role: lineage.identify_path(path) for role, path in style.items() if path}
 

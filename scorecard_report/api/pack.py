@@ -19,6 +19,7 @@ from scorecard_report.archive.formats import MANIFEST, manifest_json, results_js
 from scorecard_report.archive.stored import ATTACHED
 from scorecard_report.card.card import CardData
 from scorecard_report.documents import html
+from scorecard_report.documents.catalogues import in_language_of
 from scorecard_report.documents.context import document_context, worded_findings
 from scorecard_report.documents.csv_files import csv_bytes, table_csv
 from scorecard_report.documents.printer import NoPdf, Printer
@@ -65,8 +66,9 @@ class Pack:
         return worded_findings(self.results)
 
     def render(self, template: str, **context: Any) -> str:
-        context |= document_context(self.results, self._findings) | {"lineage": self.lineage}
-        return html.render(template, self.results.settings.style.templates, **context)
+        with in_language_of(self.results.settings):
+            context |= document_context(self.results, self._findings) | {"lineage": self.lineage}
+            return html.render(template, self.results.settings.style.templates, **context)
 
     def __repr__(self) -> str:
         return self.render("summary.txt.j2")
@@ -132,10 +134,12 @@ class Pack:
         results = self.results
         tables: dict[str, Any] = dict(results.records)
         tables["findings"] = finding_rows(self._findings)
-        words = html.words(results.settings.style.templates)
+        with in_language_of(results.settings):
+            words = html.words(results.settings.style.templates)
+            sheets = workbook(results, tables, words, self.lineage["built"], self.notices)
         return {
             "report.html": self.render("report.html.j2", paper=False).encode(),
-            "tables.xlsx": workbook(results, tables, words, self.lineage["built"], self.notices),
+            "tables.xlsx": sheets,
             **{f"tables/{name}.csv": table_csv(rows) for name, rows in tables.items()},
         }
 

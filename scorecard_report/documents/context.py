@@ -10,10 +10,12 @@ from types import SimpleNamespace
 from typing import Any
 
 from scorecard_report.documents import html, views
+from scorecard_report.documents.catalogues import in_language_of
 from scorecard_report.documents.grid import Grid
 from scorecard_report.documents.views.outline import outline_of
 from scorecard_report.findings.checks import all_checks
 from scorecard_report.findings.checks.stability import has_drifted
+from scorecard_report.language import closed_up
 from scorecard_report.results.declared import TABLES
 from scorecard_report.results.results import Finding, Record, Results, plain
 
@@ -49,7 +51,7 @@ def _titles_and_advice(texts: Any, words: Any) -> dict[str, Any]:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return closed_up(" ".join(text.split()))
 
 
 def _response(finding: Finding, texts: Any) -> str:
@@ -62,6 +64,11 @@ def _response(finding: Finding, texts: Any) -> str:
 
 def worded_findings(results: Results) -> list[Record]:
     """Each finding as `results.json` holds it, with the words of templates/findings/."""
+    with in_language_of(results.settings):
+        return _worded_findings(results)
+
+
+def _worded_findings(results: Results) -> list[Record]:
     own, context = results.settings.style.templates, _base(results)
     texts = html.finding_words(own, context)
     titles = _titles_and_advice(texts, context["w"])

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from scorecard_report.binning.bins import Bin, printed_level
 from scorecard_report.card.precision import Precision
-from scorecard_report.language import N_, translated
+from scorecard_report.language import N_, current_language, localised, translated
 from scorecard_report.results.declared.parts import Format
 from scorecard_report.settings.base import number_text
 
@@ -18,7 +18,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
 def num(value: float | None, places: int = 3) -> str:
-    return DASH if value is None else f"{value:z,.{places}f}"
+    return DASH if value is None else localised(f"{value:z,.{places}f}")
 
 
 def count(value: float | None) -> str:
@@ -32,7 +32,7 @@ def whole(value: float | None) -> str:
 
 def score(value: float | None) -> str:
     """With all its decimals, and no thousands separator."""
-    return DASH if value is None else f"{value:z.{Precision.of([value]).places}f}"
+    return DASH if value is None else localised(f"{value:z.{Precision.of([value]).places}f}")
 
 
 def points(value: float | None) -> str:
@@ -40,34 +40,36 @@ def points(value: float | None) -> str:
 
 
 def pct(value: float | None, places: int = 1) -> str:
-    return DASH if value is None else f"{value:z,.{places}%}"
+    return DASH if value is None else localised(f"{value:z,.{places}%}")
 
 
 def percentage_points(share: float) -> str:
     """A stated difference of two rates, with all its digits."""
-    return repr(round(share * 100.0, 10))
+    return localised(repr(round(share * 100.0, 10)))
 
 
 def signed(value: float | None, places: int = 0) -> str:
-    return (
-        num(value, places) if value is None or not round(value, places) else f"{value:+,.{places}f}"
-    )
+    return "+" * (value is not None and round(value, places) > 0) + num(value, places)
 
 
 def p_value(value: float | None) -> str:
-    return "< 0.001" if value is not None and value < 0.001 else num(value)
+    return localised("< 0.001") if value is not None and value < 0.001 else num(value)
 
 
 def plain_number(value: float | None) -> str:
-    return DASH if value is None else number_text(value)
+    return DASH if value is None else localised(number_text(value))
 
 
 def short(value: float) -> str:
     """For an axis: 1.5m, 250k, 0.25."""
+    if (locale := current_language().locale) and abs(value) >= 1e4:
+        from babel.numbers import format_compact_decimal
+
+        return format_compact_decimal(value, locale=locale, fraction_digits=3)
     for size, suffix in ((1e9, "bn"), (1e6, "m"), (1e4, "k")):
         if abs(value) >= size:
             return f"{value / (1e3 if suffix == 'k' else size):g}{suffix}"
-    return f"{value:z,g}"
+    return localised(f"{value:z,g}")
 
 
 def shown(value: Any, form: Format) -> str:

@@ -13,12 +13,20 @@ from typing import Any
 
 import jinja2
 
+from scorecard_report.documents.catalogues import open_language
 from scorecard_report.documents.charts import plot, series_of
 from scorecard_report.documents.formatting import FILTERS, left, printable
 from scorecard_report.documents.location import FONTS, templates_folder
 from scorecard_report.errors import ScorecardError, listing
-from scorecard_report.language import translated, translated_plural
-from scorecard_report.settings.document import Style
+from scorecard_report.language import (
+    Language,
+    closed_up,
+    current_language,
+    translated,
+    translated_in,
+    translated_plural,
+)
+from scorecard_report.settings import Settings
 
 MAX_LOGO_BYTES = 2_000_000
 _MACRO_FILES = ("macros.j2", "tables.j2", "chart.j2")
@@ -50,8 +58,13 @@ def _macros_in(source: str) -> set[str]:
     return set(re.findall(r"\{%-?\s*macro\s+(\w+)", source))
 
 
-@cache
 def _environment(own: Path | None, markup: bool) -> jinja2.Environment:
+    return _environment_in(current_language(), own, markup)
+
+
+@cache
+def _environment_in(language: Language, own: Path | None, markup: bool) -> jinja2.Environment:
+    """One for each language, since Jinja keeps what an imported template worked out."""
     environment = jinja2.Environment(
         loader=_Loader([*filter(None, [own]), templates_folder()]),
         autoescape=markup,
@@ -64,12 +77,13 @@ def _environment(own: Path | None, markup: bool) -> jinja2.Environment:
     environment.context_class = _Context
     environment.policies["ext.i18n.trimmed"] = True
     environment.install_gettext_callables(  # type: ignore[attr-defined]
-        translated, translated_plural, newstyle=True
+        translated, translated_plural, newstyle=True, pgettext=translated_in
     )
     environment.filters.update(FILTERS)
     environment.globals.update(
         plot=plot, series=series_of, left=left, data_url=data_url, font_files=_font_files
     )
+    environment.globals["language_tag"] = language.tag
     return environment
 
 
@@ -82,7 +96,9 @@ def _font_files() -> dict[str, Path]:
     return {face: templates_folder() / name for name, face in FONTS.items()}
 
 
-def check_style(style: Style) -> None:
+def check_style(settings: Settings) -> None:
+    style = settings.style
+    open_language(settings.document.language)
     if style.templates and not style.templates.is_dir():
         raise ScorecardError(
             f"style.templates: there is no folder {style.templates}. Check the path."
@@ -120,7 +136,8 @@ def blaming(own: Path | None) -> Iterator[None]:
 def render(name: str, own: Path | None = None, /, **context: Any) -> str:
     with blaming(own):
         markup = not name.endswith((".txt.j2", ".toml.j2"))
-        return printable(_environment(own, markup).get_template(name).render(context))
+        page = printable(_environment(own, markup).get_template(name).render(context))
+        return closed_up(page) if markup else page
 
 
 def exports(name: str, own: Path | None = None, /, **context: Any) -> SimpleNamespace:

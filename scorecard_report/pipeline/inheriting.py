@@ -191,6 +191,8 @@ def _inherited(card: CardData, origin: Origin, source: KnownColumns) -> dict[str
         sections["document"] = earlier.document.model_dump(
             include={"name", "version", "owner", "jurisdictions"}
         )
+        if isinstance(earlier.document.language, str):  # a pack keeps only the name of a file
+            sections["document"]["language"] = earlier.document.language
         sections["style"] = earlier.style.model_dump(include={"accent", "paper"})
         sections["exclusions"] = [
             rule.model_dump()

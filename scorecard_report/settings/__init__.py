@@ -28,6 +28,7 @@ PATHS = (
     ("data", "path"),
     ("rejects", "path"),
     ("document", "predecessor"),
+    ("document", "language"),
     ("style", "logo"),
     ("style", "templates"),
 )

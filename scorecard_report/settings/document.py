@@ -1,5 +1,6 @@
 """Settings for the document: the lender's words, its thresholds and its house style."""
 
+import re
 from datetime import date as Date
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -7,6 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from scorecard_report.settings.base import Frozen, Share, Text
+
+LANGUAGES = {"en": r"en-[a-z]{2}", "zh": r"zh-(cn|sg|hans|hans-cn)"}
 
 
 def _from_file(value: Any, info: ValidationInfo) -> Any:
@@ -16,6 +19,19 @@ def _from_file(value: Any, info: ValidationInfo) -> Any:
         return Path(info.context or "", str(value["file"])).read_text(encoding="utf-8-sig")
     except (OSError, UnicodeError) as error:
         raise ValueError(f"cannot read {value['file']!r} as UTF-8 text ({error})") from None
+
+
+def _language(value: Any) -> Any:
+    if str(value).lower().endswith(".po"):
+        return Path(value)
+    code = str(value).strip().lower().replace("_", "-")
+    for ours, spellings in LANGUAGES.items():
+        if code == ours or re.fullmatch(spellings, code):
+            return ours
+    raise ValueError(
+        f'there is no language {value!r}. Give "en", "zh" (Simplified Chinese), or the path of '
+        "a .po file of your own"
+    )
 
 
 Prose = Annotated[str | None, BeforeValidator(_from_file)]
@@ -43,6 +59,7 @@ class Document(Frozen):
     sign_off: Annotated[tuple[SignOff, ...], Field(max_length=12)] = ()
     jurisdictions: tuple[Jurisdiction, ...] = ()
     predecessor: Path | None = None
+    language: Annotated[str | Path, BeforeValidator(_language)] = "en"
 
 
 class Style(Frozen):

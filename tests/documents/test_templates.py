@@ -6,11 +6,11 @@ from html import unescape
 
 import pandas as pd
 import pytest
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 
 import scorecard_report as sr
-from scorecard_report.language import catalogue
-from tests.helpers import ROLES, ROOT, SPLIT, book
+from scorecard_report.language import Language
+from scripts.write_catalogues import messages
+from tests.helpers import ROLES, SPLIT, book
 
 # Users' words, and the codes, symbols and units that no language changes.
 NOT_PROSE = r"""(?x) <(style|script|code)\b.*?</\1> | <td\ class="t\ digest">.*?</td> | <[^>]+>"""
@@ -29,16 +29,19 @@ class Bracketed(NullTranslations):
         self.asked.add(message)
         return f"⟦{message}⟧"
 
+    def pgettext(self, context, message):
+        return self.gettext(message)
+
     def ngettext(self, one, many, count):
         self.asked.add(one)
         return f"⟦{one if count == 1 else many}⟧"
 
 
 @pytest.fixture
-def language():
-    token = catalogue.set(Bracketed())
-    yield catalogue.get()
-    catalogue.reset(token)
+def language(monkeypatch):
+    words = Bracketed()
+    monkeypatch.setattr("scorecard_report.language.ENGLISH", Language(catalogue=words))
+    return words
 
 
 def unmarked(page):
@@ -77,20 +80,8 @@ def test_all_prose_is_marked_and_can_be_extracted(language, written):
     assert "⟦Missing⟧" in pages[0]
     assert '⟦Page " counter(page) " of " counter(pages) "⟧' in pages[-1]
 
-    jinja = {
-        "extensions": "jinja2.ext.do",
-        "trimmed": "true",
-        "newstyle_gettext": "true",
-        "silent": "false",
-    }
-    found = [
-        *extract_from_dir(ROOT / "templates", [("**.j2", "jinja2")], {"**.j2": jinja}),
-        *extract_from_dir(
-            ROOT / "scorecard_report", keywords=DEFAULT_KEYWORDS | {"translated": None}
-        ),
-    ]
-    messages = {text if isinstance(text, str) else text[0] for _, _, text, *_ in found}
-    assert language.asked - messages == set()
+    known = {one.id[0] if one.pluralizable else one.id for one in messages()}
+    assert language.asked - known == set()
 
 
 def test_the_words_of_compare_are_marked(language, written, tmp_path):
