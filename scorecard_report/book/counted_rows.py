@@ -1,7 +1,6 @@
 """Draw from the loans that one row counts, as if each had a row of its own."""
 
 import numpy as np
-from scipy.stats import binom
 
 from scorecard_report.reading.hashing import mixed, uniform
 from scorecard_report.reading.tally import Array
@@ -15,6 +14,8 @@ def loans_drawn(keys: Array, counts: Array, share: float, seed: int) -> Array:
     It is the binomial quantile of the row's hash, so a count of 1 goes where a plain row would.
     Any fraction of a loan is drawn as one more.
     """
+    from scipy.stats import binom  # slow to load, and scoring never needs it
+
     whole, chance = np.floor(counts), uniform(keys, seed)
     left = np.zeros(len(counts))
     for count in np.unique(whole[whole <= TABULATED]):

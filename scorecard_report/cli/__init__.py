@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -39,4 +40,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(
+        50_000
+    )  # or it searches the libraries over and over as they load
     app(prog_name="scorecard-report")

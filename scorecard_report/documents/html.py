@@ -15,6 +15,7 @@ import jinja2
 
 from scorecard_report.documents.catalogues import open_language
 from scorecard_report.documents.charts import plot, series_of
+from scorecard_report.documents.compiled import CompiledTemplates
 from scorecard_report.documents.formatting import FILTERS, left, printable
 from scorecard_report.documents.location import FONTS, templates_folder
 from scorecard_report.errors import ScorecardError, listing
@@ -72,6 +73,8 @@ def _environment_in(language: Language, own: Path | None, markup: bool) -> jinja
         trim_blocks=not markup,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        optimized=False,  # it saves less than it costs, and would freeze a filter's result
+        bytecode_cache=CompiledTemplates(f"{language.tag}.{'markup' if markup else 'text'}"),
         extensions=["jinja2.ext.do", "jinja2.ext.i18n"],
     )
     environment.context_class = _Context

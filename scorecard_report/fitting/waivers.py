@@ -14,13 +14,12 @@ from scorecard_report.fitting.selection import (
 )
 from scorecard_report.settings.selection import Selection
 
-WAIVABLE = ("low_iv", "noise", "correlation", "vif", "wrong_sign", "not_significant", "adds_little")
 _FLOORS = ("low_iv", "adds_little")  # the other limits are ceilings
 
 
 class Waiver(NamedTuple):
     characteristic: str
-    test: str  # one of `WAIVABLE`
+    test: str  # one of the settings' `WAIVABLE`
     value: float
     limit: float
     other: str | None  # the characteristic that it is correlated with

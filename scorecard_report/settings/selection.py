@@ -12,6 +12,9 @@ LEAST_PDO = 1
 ANCHOR = ("points", "good_to_bad_odds", "pdo")
 End = Annotated[int, Field(ge=-100_000, le=100_000)]
 
+# The tests that a forced characteristic skips.
+WAIVABLE = ("low_iv", "noise", "correlation", "vif", "wrong_sign", "not_significant", "adds_little")
+
 
 class Selection(Frozen):
     min_iv: Annotated[float, Field(ge=0)] = 0.02

@@ -1,6 +1,5 @@
 """The tables that record the modeller's choice of characteristics, and what each is worth."""
 
-from scorecard_report.fitting.waivers import WAIVABLE
 from scorecard_report.language import N_
 from scorecard_report.results.declared.common import CHARACTERISTIC
 from scorecard_report.results.declared.parts import (
@@ -13,6 +12,7 @@ from scorecard_report.results.declared.parts import (
     fixed,
     term,
 )
+from scorecard_report.settings.selection import WAIVABLE
 
 CHOICES = (
     Table(
