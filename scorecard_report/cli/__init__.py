@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
 import gc
 from typing import Annotated
 
@@ -43,4 +44,5 @@ def main() -> None:
     gc.set_threshold(
         50_000
     )  # or it searches the libraries over and over as they load
+    atexit.register(gc.freeze)  # and once more on the way out
     app(prog_name="scorecard-report")

@@ -101,3 +101,4 @@ if __name__ == "__main__":
     outcome = print_job()
     sys.stdout.buffer.write(outcome if isinstance(outcome, bytes) else json.dumps(outcome).encode())
     sys.stdout.buffer.close()
+    gc.freeze()  # or the parent would wait while they are searched on the way out
