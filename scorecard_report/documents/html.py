@@ -18,6 +18,7 @@ from scorecard_report.documents.charts import plot, series_of
 from scorecard_report.documents.compiled import CompiledTemplates
 from scorecard_report.documents.formatting import FILTERS, left, printable
 from scorecard_report.documents.location import FONTS, templates_folder
+from scorecard_report.documents.numbering import numbered
 from scorecard_report.errors import ScorecardError, listing
 from scorecard_report.language import (
     Language,
@@ -140,7 +141,7 @@ def render(name: str, own: Path | None = None, /, **context: Any) -> str:
     with blaming(own):
         markup = not name.endswith((".txt.j2", ".toml.j2"))
         page = printable(_environment(own, markup).get_template(name).render(context))
-        return closed_up(page) if markup else page
+        return closed_up(numbered(page)) if markup else page
 
 
 def exports(name: str, own: Path | None = None, /, **context: Any) -> SimpleNamespace:
