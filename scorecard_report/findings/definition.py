@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
+from scorecard_report.findings.citing import Cites
 from scorecard_report.results.declared.parts import Format
 from scorecard_report.results.declared.record import STATUSES
 from scorecard_report.results.facts import Remedy
@@ -160,6 +161,7 @@ class Check:
     at_fit: bool  # whether a fit alone can judge it, before any row is scored
     jurisdiction: Jurisdiction | None = None  # whose rule it is, if it runs only there
     needs: Callable[[Settings], object] | None = None  # without which a pass would say nothing
+    cites: tuple[Cites, ...] = ()  # its evidence; if none of that is printed, its section
 
     @property
     def code(self) -> str:
@@ -199,6 +201,7 @@ def check(
     at_fit: bool = False,
     jurisdiction: Jurisdiction | None = None,
     needs: Callable[[Settings], object] | None = None,
+    cites: tuple[Cites, ...] = (),
 ) -> Callable[[Callable[[Results], Judgement]], Check]:
     """Define a check, whose code is the name of the function below."""
     return partial(
@@ -212,4 +215,5 @@ def check(
         at_fit=at_fit,
         jurisdiction=jurisdiction,
         needs=needs,
+        cites=cites,
     )

@@ -1,7 +1,8 @@
 """Whether what the card does for all applicants depends on what is assumed about rejects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from scorecard_report.findings.citing import Citation, unmarked
 from scorecard_report.findings.definition import (
     BUILDS,
     NOT_ASSESSED,
@@ -12,10 +13,19 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import SHARE
-from scorecard_report.results.results import Results, Row
+from scorecard_report.results.results import Finding, Results, Row
 
 _TURNS = Rule("warn", N_("A conclusion on the swap sets holds at some multipliers only"))
 _NEVER = Rule("warn", N_("The past rejects that are approved lose money at every multiplier"))
+
+
+_JUDGED_ON = {
+    "loss": ("swap_in", "profit_per_loan"),
+    "earns_less": ("card", "profit"),
+    "limit": ("card", "bad_rate"),
+    "riskier": ("card", "bad_rate"),
+    "worse_swap": ("swap_in", "bad_rate"),
+}
 
 
 def _adverse(results: Results) -> dict[str, list[float]]:
@@ -23,18 +33,30 @@ def _adverse(results: Results) -> dict[str, list[float]]:
     past, out = (results.rows("applicant_swaps", set=name)[0] for name in ("past", "swap_out"))
     priced, combined = "profit_per_loan" in past, "share" in past
     limit = results.settings.cutoffs.max_bad_rate
-    tests: dict[str, tuple[object, str, Callable[[Row], bool]]] = {
-        "loss": (priced, "swap_in", lambda r: r["profit_per_loan"] < 0),
-        "earns_less": (priced and combined, "card", lambda r: r["profit"] < past["profit"]),
-        "limit": (limit and combined, "card", lambda r: r["bad_rate"] > limit),
-        "riskier": (combined, "card", lambda r: r["bad_rate"] > past["bad_rate"]),
-        "worse_swap": (out["share_of_side"], "swap_in", lambda r: r["bad_rate"] > out["bad_rate"]),
+    tests: dict[str, tuple[object, Callable[[Row], bool]]] = {
+        "loss": (priced, lambda r: r["profit_per_loan"] < 0),
+        "earns_less": (priced and combined, lambda r: r["profit"] < past["profit"]),
+        "limit": (limit and combined, lambda r: r["bad_rate"] > limit),
+        "riskier": (combined, lambda r: r["bad_rate"] > past["bad_rate"]),
+        "worse_swap": (out["share_of_side"], lambda r: r["bad_rate"] > out["bad_rate"]),
     }
     return {
-        name: [row["multiplier"] for row in results.rows("applicant_swaps", set=of) if holds(row)]
-        for name, (applies, of, holds) in tests.items()
+        name: [
+            row["multiplier"]
+            for row in results.rows("applicant_swaps", set=_JUDGED_ON[name][0])
+            if holds(row)
+        ]
+        for name, (applies, holds) in tests.items()
         if applies
     }
+
+
+def _bad_news(results: Results, finding: Finding) -> Iterator[Citation]:
+    for name, multipliers in _adverse(results).items():
+        if name in finding.details["turning"] or name == "loss":
+            of, column = _JUDGED_ON[name]
+            for times in multipliers:
+                yield Citation("applicant_swaps", (column,), {"set": of, "multiplier": times})
 
 
 @check(
@@ -43,6 +65,10 @@ def _adverse(results: Results) -> dict[str, list[float]]:
     measure=Measure(N_("Past rejects approved"), SHARE),
     rules=(_TURNS, _NEVER),
     kinds=BUILDS,
+    cites=(
+        _bad_news,
+        unmarked("applicant_swaps", "multiplier"),
+    ),
 )
 def reject_multiplier(results: Results) -> Judgement:
     gained = results.rows("applicant_swaps", set="swap_in")

@@ -1,11 +1,13 @@
 """Checks of the PDs and the grades."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 from scipy.special import expit, logit, ndtr
 
+from scorecard_report.findings.citing import Citation, cells
 from scorecard_report.findings.definition import (
     TEST_LEVEL,
     Judgement,
@@ -19,7 +21,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import SHARE, fixed
-from scorecard_report.results.results import Results, Row
+from scorecard_report.results.results import Finding, Results, Row
 from scorecard_report.settings.base import Share
 from scorecard_report.statistics.calibration import jeffreys_p
 from scorecard_report.statistics.discrimination import Z95
@@ -40,12 +42,21 @@ _FAR_TOO_LOW = Rule(
 )
 
 
+def _level_and_grades(results: Results, finding: Finding) -> Iterator[Citation]:
+    found, pd = finding.details, "pd" if results.facts.long_run_factor == 1 else "tested_pd"
+    where = {"sample": found["sample"]}
+    yield Citation("samples", (pd, "bad_rate"), where)
+    for grade in found["grades"]:
+        yield Citation("grades", ("bad_rate",), where | {"grade": grade})
+
+
 @check(
     "calibration",
     rank=80,
     measure=Measure(N_("Observed ÷ predicted"), fixed(2)),
     rules=(_LOW_IN_A_GRADE, _TOO_HIGH, _TOO_LOW, _FAR_TOO_LOW),
     allows_for_noise=True,
+    cites=(_level_and_grades,),
 )
 def calibration(results: Results) -> Judgement:
     samples = [row for row in results.unseen_samples if row["jeffreys_p"] is not None]
@@ -122,6 +133,7 @@ _TOO_EXTREME = Rule(
     measure=Measure(N_("Slope"), fixed(2)),
     rules=(_TOO_EXTREME,),
     allows_for_noise=True,
+    cites=(cells("samples", "slope", by=("sample",)),),
 )
 def calibration_slope(results: Results) -> Judgement:
     samples = [row for row in results.unseen_samples if row["slope"] is not None]
@@ -153,6 +165,7 @@ _CROWDED = Rule(
     measure=Measure(N_("Largest share"), SHARE),
     rules=(_CROWDED,),
     allows_for_noise=True,
+    cites=(cells("grades", "share", by=("sample", "grade")),),
 )
 def concentration(results: Results) -> Judgement:
     row, limit = results.focus, _CROWDED.limit(results.settings)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from scorecard_report.findings.citing import cells, chart
 from scorecard_report.findings.definition import (
     BUILDS,
     NOT_ASSESSED,
@@ -36,6 +37,10 @@ _OUTDONE = Rule(
     rules=(_OUTDONE,),
     kinds=BUILDS,
     allows_for_noise=True,
+    cites=(
+        cells("challenger", "gap", by=("sample",)),
+        chart("challenger_columns"),
+    ),
 )
 def challenger(results: Results) -> Judgement:
     rows, fitted = results.rows("challenger"), results.facts.challenger

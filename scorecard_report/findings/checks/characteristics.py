@@ -1,6 +1,6 @@
 """Checks of the characteristics: leaks, thin bins, and trends in and out of sample."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations
 from math import hypot
@@ -10,6 +10,7 @@ from scipy.special import ndtr
 
 from scorecard_report.binning.candidate import BY_HAND
 from scorecard_report.binning.leaks import LEAKS
+from scorecard_report.findings.citing import Citation, chart, in_rows, unmarked
 from scorecard_report.findings.definition import (
     BUILDS,
     TEST_LEVEL,
@@ -25,7 +26,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import COUNT, SHARE, fixed
-from scorecard_report.results.results import Results, Row
+from scorecard_report.results.results import Finding, Results, Row
 from scorecard_report.statistics.stability import effect_kept
 
 MATERIAL_POINTS_SHARE = 0.1  # of a PDO: bins closer than this have no order worth keeping
@@ -40,6 +41,12 @@ _TOO_STRONG = Rule(
 )
 
 
+def _suspects(results: Results, finding: Finding) -> Iterator[Citation]:
+    for name in finding.subjects:
+        column = "iv" if name in results.card.characteristics else "reason"
+        yield Citation("candidates", (column,), {"characteristic": name})
+
+
 @check(
     "selection",
     rank=10,
@@ -47,6 +54,10 @@ _TOO_STRONG = Rule(
     rules=(_STRONG, _LEFT_OUT, _TOO_STRONG, _LET_IN),
     kinds=BUILDS,
     at_fit=True,
+    cites=(
+        _suspects,
+        unmarked("candidates", "iv"),
+    ),
 )
 def leakage(results: Results) -> Judgement:
     rows = sorted(results.in_card("candidates"), key=lambda row: -row["iv"])
@@ -75,6 +86,17 @@ _THIN = Rule("warn", N_("A bin is small, empty or has one outcome"))
 _SHORT = Rule("warn", N_("A bin falls short of a stated number of bads or gap in bad rate"))
 
 
+def _thin_cells(results: Results, _: Finding) -> Iterator[Citation]:
+    for row in results.in_card("bins"):
+        faults = {
+            "share": _is_small(results, row),
+            "bads": "min_bads" in row["breaks"],
+            "bad_rate": "min_gap" in row["breaks"],
+        }
+        if any(faults.values()):
+            yield from in_rows([row], *(column for column in faults if faults[column]))
+
+
 @check(
     "characteristics",
     rank=240,
@@ -82,24 +104,23 @@ _SHORT = Rule("warn", N_("A bin falls short of a stated number of bads or gap in
     rules=(_THIN, _SHORT),
     kinds=BUILDS,
     at_fit=True,
+    cites=(_thin_cells,),
 )
 def thin_bins(results: Results) -> Judgement:
-    least = results.settings.binning.min_share - 1e-9
     rows = results.in_card("bins")
-    small = _names(
-        row
-        for row in rows
-        if row["rule"] not in ("", "rare", *BY_HAND)
-        or (
-            row["kind"] in ("interval", "category")
-            and row["share"] < least
-            and not _only_stated(row)
-        )
-    )
+    small = _names(row for row in rows if _is_small(results, row))
     few_bads = _names(row for row in rows if "min_bads" in row["breaks"])
     close = _names(row for row in rows if "min_gap" in row["breaks"])
     names = (*small, *few_bads, *close)
     return naming(_THIN if small else _SHORT, names, small=small, few_bads=few_bads, close=close)
+
+
+def _is_small(results: Results, row: Row) -> bool:
+    return row["rule"] not in ("", "rare", *BY_HAND) or (
+        row["kind"] in ("interval", "category")
+        and row["share"] < results.settings.binning.min_share - 1e-9
+        and not _only_stated(row)
+    )
 
 
 def _only_stated(row: Row) -> bool:
@@ -121,6 +142,13 @@ _WITHIN = {
 }
 
 
+def _trends(_: Results, finding: Finding) -> Iterator[Citation]:
+    for key, column in (("observed", "bad_rate"), ("stated", "woe")):
+        for name in finding.details[key]:
+            for kind in ("interval", "category"):
+                yield Citation("bins", (column,), {"characteristic": name, "kind": kind})
+
+
 @check(
     "characteristics",
     rank=250,
@@ -128,6 +156,7 @@ _WITHIN = {
     rules=(_MISSHAPEN, _MISORDERED),
     kinds=BUILDS,
     at_fit=True,
+    cites=(_trends,),
 )
 def trend_shape(results: Results) -> Judgement:
     observed, stated = [], []
@@ -167,6 +196,7 @@ _REVERSED = Rule(
     measure=Measure(N_("Adjusted p"), fixed(3)),
     rules=(_REVERSED,),
     allows_for_noise=True,
+    cites=(chart("bin_counts", about="characteristic"),),
 )
 def trend_reversal(results: Results) -> Judgement:
     """Pairs of bins whose order of risk, out of sample, is the opposite of their points."""
@@ -204,6 +234,7 @@ _FADED = Rule(
     measure=Measure(N_("Effect kept"), SHARE),
     rules=(_FADED,),
     allows_for_noise=True,
+    cites=(chart("bin_counts", about="characteristic"),),
 )
 def faded(results: Results) -> Judgement:
     """Characteristics that have stopped predicting, even if no bins have changed places."""

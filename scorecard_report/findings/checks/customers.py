@@ -1,12 +1,13 @@
 """Checks of how a card treats people: protected attributes, approval rates and age."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from scorecard_report.binning.groupings import SMALLEST_GROUP
 from scorecard_report.book.protected import attribute_named
 from scorecard_report.book.protected_levels import attribute_of_levels
+from scorecard_report.findings.citing import Citation, cells, in_rows
 from scorecard_report.findings.definition import (
     BUILDS,
     NOT_ASSESSED,
@@ -25,7 +26,7 @@ from scorecard_report.formulas.names import names_in
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import COUNT, fixed
 from scorecard_report.results.proxies import postcodes
-from scorecard_report.results.results import Results
+from scorecard_report.results.results import Finding, Results
 from scorecard_report.statistics.customers import age_shortfall
 
 _PROTECTED = Rule(
@@ -35,12 +36,21 @@ _PROTECTED = Rule(
 )
 
 
+def _in_the_card(_: Results, finding: Finding) -> Iterator[Citation]:
+    for name in finding.details["in_card"]:
+        yield Citation("scorecard", ("points",), {"characteristic": name})
+
+
 @check(
     "customers",
     rank=40,
     measure=Measure(N_("Characteristics"), COUNT),
     rules=(_PROTECTED,),
     at_fit=True,
+    cites=(
+        cells("protected_columns", "column", about="column"),
+        _in_the_card,
+    ),
 )
 def protected_attributes(results: Results) -> Judgement:
     found = [row["column"] for row in results.rows("protected_columns")]
@@ -77,6 +87,14 @@ _FOLLOWS = Rule(
 _POSTCODE = Rule("warn", N_("A characteristic is a postcode"))
 
 
+def _closest(results: Results, finding: Finding) -> Iterator[Citation]:
+    for name in finding.subjects:
+        rows = results.rows("associations", characteristic=name)
+        yield from in_rows(sorted(rows, key=lambda row: -row["association"])[:1], "association")
+        if finding.raised and name in postcodes(results.card):
+            yield Citation("scorecard", ("points",), {"characteristic": name}, marks=False)
+
+
 @check(
     "customers",
     rank=165,
@@ -84,6 +102,7 @@ _POSTCODE = Rule("warn", N_("A characteristic is a postcode"))
     rules=(_FOLLOWS, _POSTCODE),
     kinds=BUILDS,
     allows_for_noise=True,
+    cites=(_closest,),
 )
 def proxies(results: Results) -> Judgement:
     rows, places = results.rows("associations"), postcodes(results.card)
@@ -107,12 +126,18 @@ _UNEVEN = Rule(
 )
 
 
+def _least_approved(_: Results, finding: Finding) -> Iterator[Citation]:
+    where = {"column": finding.subjects[0], "group": finding.details["group"]}
+    yield Citation("protected_groups", ("approval_ratio",), where)
+
+
 @check(
     "customers",
     rank=170,
     measure=Measure(N_("Lowest ratio"), fixed(2)),
     rules=(_UNEVEN,),
     allows_for_noise=True,
+    cites=(_least_approved,),
 )
 def approval_ratio(results: Results) -> Judgement:
     rows = [
@@ -142,6 +167,7 @@ _ELDERLY_TRAIL = Rule(
     rules=(_ELDERLY_TRAIL,),
     at_fit=True,
     jurisdiction="US",
+    cites=(cells("scorecard", "points", about="characteristic"),),
 )
 def age_rule(results: Results) -> Judgement:
     found = age_shortfall(results.card, results.settings.data.age)

@@ -1,5 +1,8 @@
 """Checks of the card in use: its cut-offs, and the scores that production gives."""
 
+from collections.abc import Iterator
+
+from scorecard_report.findings.citing import Citation, unmarked, workings
 from scorecard_report.findings.definition import (
     NOT_ASSESSED,
     VALIDATIONS,
@@ -11,7 +14,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import COUNT, SHARE
-from scorecard_report.results.results import Results
+from scorecard_report.results.results import Finding, Results
 
 MATERIAL_SHORTFALL = 0.02  # of today's profit
 
@@ -30,8 +33,25 @@ _FAULTS = {
 }
 
 
+def _at_fault(_: Results, finding: Finding) -> Iterator[Citation]:
+    faults = finding.details["faults"]
+    judged_on = {"loss": "profit", "earns_less": "profit", "limit": "bad_rate"}
+    if columns := [judged_on[fault] for fault in faults if fault in judged_on]:
+        yield Citation("cutoff_options", ("approval_rate", *columns), {"option": "chosen"})
+    else:
+        yield Citation("zones", ("share",), {"zone": "approve"})
+    if "earns_less" in faults:
+        yield Citation("cutoff_options", ("profit",), {"option": "everyone"})
+    if "review" in faults:
+        yield Citation("zones", ("share",), {"zone": "review"})
+
+
 @check(
-    "cutoffs", rank=160, measure=Measure(N_("Approval rate"), SHARE), rules=tuple(_FAULTS.values())
+    "cutoffs",
+    rank=160,
+    measure=Measure(N_("Approval rate"), SHARE),
+    rules=tuple(_FAULTS.values()),
+    cites=(_at_fault,),
 )
 def cutoffs(results: Results) -> Judgement:
     """Today's policy granted all of these loans, so it earned what approving everyone does."""
@@ -73,6 +93,10 @@ _DIFFERENT = Rule("fail", N_("A production score differs from the card's"))
     measure=Measure(N_("Rows that differ"), COUNT),
     rules=(_BLANK, _DIFFERENT),
     kinds=VALIDATIONS,
+    cites=(
+        workings,
+        unmarked("reconciliation", "rows"),
+    ),
 )
 def reconciliation(results: Results) -> Judgement:
     equal, blank = results.facts.equal, results.facts.no_production

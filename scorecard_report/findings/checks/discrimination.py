@@ -1,8 +1,10 @@
 """Checks of how well a card ranks."""
 
+from collections.abc import Iterator
 from math import hypot
 
 from scorecard_report.book.roles import SAMPLES
+from scorecard_report.findings.citing import Citation, cells
 from scorecard_report.findings.definition import (
     BUILDS,
     NOT_ASSESSED,
@@ -18,7 +20,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import SHARE, fixed
-from scorecard_report.results.results import Results, Row
+from scorecard_report.results.results import Finding, Results, Row
 from scorecard_report.settings.base import Share
 from scorecard_report.statistics.discrimination import auc_fall_p
 
@@ -33,7 +35,13 @@ _USELESS = Rule(
 )
 
 
-@check("discrimination", rank=60, measure=Measure(N_("Gini"), fixed(3)), rules=(_WEAK, _USELESS))
+@check(
+    "discrimination",
+    rank=60,
+    measure=Measure(N_("Gini"), fixed(3)),
+    rules=(_WEAK, _USELESS),
+    cites=(cells("samples", "gini", by=("sample",)),),
+)
 def gini_level(results: Results) -> Judgement:
     row = results.focus
     if row["gini"] is None or row["sample"] == "development":
@@ -63,12 +71,18 @@ _COLLAPSED = Rule(
 )
 
 
+def _both_ginis(_: Results, finding: Finding) -> Iterator[Citation]:
+    for key in ("initial_sample", "sample"):
+        yield Citation("samples", ("gini",), {"sample": finding.details[key]})
+
+
 @check(
     "discrimination",
     rank=70,
     measure=Measure(N_("Relative fall"), SHARE),
     rules=(_FALLEN, _OVERFITTED, _COLLAPSED),
     allows_for_noise=True,
+    cites=(_both_ginis,),
 )
 def gini_fall(results: Results) -> Judgement:
     found, level = [], TEST_LEVEL.of(results.settings) / 2  # as in a two-sided test
@@ -113,6 +127,7 @@ _OUTRANKED = Rule("warn", N_("The card ranks worse than the incumbent"))
     measure=Measure(N_("Gini difference"), fixed(3)),
     rules=(_OUTRANKED,),
     allows_for_noise=True,
+    cites=(cells("incumbent", "difference", by=("sample",)),),
 )
 def incumbent(results: Results) -> Judgement:
     row = results.row("incumbent", sample=results.facts.focus)

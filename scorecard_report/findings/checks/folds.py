@@ -2,6 +2,7 @@
 
 from scipy.special import chdtrc
 
+from scorecard_report.findings.citing import cells
 from scorecard_report.findings.definition import (
     BUILDS,
     Judgement,
@@ -34,6 +35,7 @@ _SELDOM = Rule(
     measure=Measure(N_("Lowest share of folds"), Format("percent")),
     rules=(_SELDOM,),
     kinds=BUILDS,
+    cites=(cells("candidates", "folds", about="characteristic"),),
 )
 def seldom_chosen(results: Results) -> Judgement:
     in_card, folds = results.rows("fold_choices", in_model=True), len(results.rows("folds"))

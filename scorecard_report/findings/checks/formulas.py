@@ -1,6 +1,7 @@
 """A check of the lender's formulas."""
 
 from scorecard_report.book.exclusions import conditions_of
+from scorecard_report.findings.citing import cells
 from scorecard_report.findings.definition import (
     BUILDS,
     Judgement,
@@ -23,6 +24,7 @@ _ABSENT = Rule("warn", N_("A formula names a level that no row holds, or is blan
     rules=(_ABSENT,),
     kinds=BUILDS,
     needs=lambda settings: settings.formulas or list(conditions_of(settings)),
+    cites=(cells("formulas", "formula", about="name"),),
 )
 def formulas(results: Results) -> Judgement:
     rows = results.rows("formulas")

@@ -7,6 +7,7 @@ from scipy.special import ndtr
 
 from scorecard_report.binning.groupings import SMALLEST_GROUP
 from scorecard_report.findings.checks.calibration import Ratio, chance_of_more_bads
+from scorecard_report.findings.citing import Citation, Cites
 from scorecard_report.findings.definition import (
     TEST_LEVEL,
     Judgement,
@@ -38,22 +39,54 @@ _LEVEL = Measure(N_("Times off"), fixed(2))
 _SHORTFALL = Measure(N_("Shortfall"), SHARE)
 
 
-@check("calibration", rank=86, measure=_LEVEL, rules=(_MISPRICED,), allows_for_noise=True)
+def _of_the_group(table: str, *columns: str) -> Cites:
+    return lambda _, finding: [Citation(table, columns, finding.details["group"])]
+
+
+@check(
+    "calibration",
+    rank=86,
+    measure=_LEVEL,
+    rules=(_MISPRICED,),
+    allows_for_noise=True,
+    cites=(_of_the_group("segments", "pd", "bad_rate"),),
+)
 def segment_calibration(results: Results) -> Judgement:
     return gravest(_levels(results, "segments"))
 
 
-@check("customers", rank=87, measure=_LEVEL, rules=(_MISPRICED,), allows_for_noise=True)
+@check(
+    "customers",
+    rank=87,
+    measure=_LEVEL,
+    rules=(_MISPRICED,),
+    allows_for_noise=True,
+    cites=(_of_the_group("protected_groups", "pd", "bad_rate"),),
+)
 def group_calibration(results: Results) -> Judgement:
     return gravest(_levels(results, "protected_groups"))
 
 
-@check("discrimination", rank=88, measure=_SHORTFALL, rules=(_MISRANKED,), allows_for_noise=True)
+@check(
+    "discrimination",
+    rank=88,
+    measure=_SHORTFALL,
+    rules=(_MISRANKED,),
+    allows_for_noise=True,
+    cites=(_of_the_group("segments", "gini", "expected_gini"),),
+)
 def segment_ranking(results: Results) -> Judgement:
     return gravest(_rankings(results, "segments"))
 
 
-@check("customers", rank=89, measure=_SHORTFALL, rules=(_MISRANKED,), allows_for_noise=True)
+@check(
+    "customers",
+    rank=89,
+    measure=_SHORTFALL,
+    rules=(_MISRANKED,),
+    allows_for_noise=True,
+    cites=(_of_the_group("protected_groups", "gini"),),
+)
 def group_ranking(results: Results) -> Judgement:
     return gravest(_rankings(results, "protected_groups"))
 

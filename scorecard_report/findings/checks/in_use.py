@@ -1,7 +1,10 @@
 """Checks of a card in use: over its validations, where it is overruled, and how grades move."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from scorecard_report.findings.citing import Citation, cells, in_rows, unmarked, workings
 from scorecard_report.findings.definition import (
     NOT_ASSESSED,
     TEST_LEVEL,
@@ -16,7 +19,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import COUNT, SHARE, fixed
-from scorecard_report.results.results import Results
+from scorecard_report.results.results import Finding, Results, Row
 from scorecard_report.statistics.discrimination import Z95
 from scorecard_report.statistics.trend import falling_trend
 
@@ -32,6 +35,17 @@ _SLIDING = Rule(
 )
 
 
+def _on_the_line(results: Results) -> list[tuple[int, Row]]:
+    """The validations that the line is drawn through, each with its place in the series."""
+    series = results.rows("series")
+    of_card = [r for r in series if r["card"] == series[-1]["card"] and r["standing"] != "replaced"]
+    return [
+        (place, row)
+        for place, row in enumerate(of_card)
+        if row["standing"] == "counts" and row["auc_error"] and row["effective_bads"] >= FEWEST_BADS
+    ][-MOST_POINTS:]
+
+
 @check(
     "series",
     rank=75,
@@ -39,15 +53,11 @@ _SLIDING = Rule(
     rules=(_SLIDING,),
     kinds=VALIDATIONS,
     allows_for_noise=True,
+    cites=(lambda results, _: in_rows((row for _, row in _on_the_line(results)), "gini"),),
 )
 def gini_trend(results: Results) -> Judgement:
     series = results.rows("series")
-    of_card = [r for r in series if r["card"] == series[-1]["card"] and r["standing"] != "replaced"]
-    points = [
-        (place, row["gini"], 2 * row["auc_error"])
-        for place, row in enumerate(of_card)
-        if row["standing"] == "counts" and row["auc_error"] and row["effective_bads"] >= FEWEST_BADS
-    ][-MOST_POINTS:]
+    points = [(place, row["gini"], 2 * row["auc_error"]) for place, row in _on_the_line(results)]
     if len(points) < FEWEST_POINTS:
         return NOT_ASSESSED.about(points=len(points), needed=FEWEST_POINTS, named=bool(series))
     line = falling_trend(*np.array(points).T)
@@ -70,6 +80,12 @@ _OFTEN = Rule(
     rules=(_OFTEN,),
     kinds=VALIDATIONS,
     allows_for_noise=True,
+    cites=(
+        workings,
+        cells("decisions_taken", "count", advice="decline", taken="approved"),
+        cells("decisions_taken", "count", advice="approve", taken="declined"),
+        unmarked("decisions_taken", "count"),
+    ),
 )
 def overruled_share(results: Results) -> Judgement:
     found = results.facts.overruled
@@ -93,6 +109,10 @@ _WORSE = Rule(
     rules=(_WORSE,),
     kinds=VALIDATIONS,
     allows_for_noise=True,
+    cites=(
+        cells("overruled_loans", "bad_rate", loans="overruled"),
+        cells("overruled_loans", "bad_rate", loans="like"),
+    ),
 )
 def overruled_performance(results: Results) -> Judgement:
     own, like = (results.row("overruled_loans", loans=name) for name in ("overruled", "like"))
@@ -109,6 +129,11 @@ def overruled_performance(results: Results) -> Judgement:
 _JUMPING = Rule("warn", N_("A move between grades is commoner than the move one grade shorter"))
 
 
+def _jumps(_: Results, finding: Finding) -> Iterator[Citation]:
+    for first, last in finding.details["jumps"]:
+        yield Citation("migration", ("ids",), {"from_grade": first, "to_grade": last})
+
+
 @check(
     "calibration",
     rank=145,
@@ -116,6 +141,10 @@ _JUMPING = Rule("warn", N_("A move between grades is commoner than the move one 
     rules=(_JUMPING,),
     kinds=VALIDATIONS,
     allows_for_noise=True,
+    cites=(
+        _jumps,
+        unmarked("migration", "ids"),
+    ),
 )
 def grade_jumps(results: Results) -> Judgement:
     tests = results.rows("migration_tests")

@@ -1,7 +1,9 @@
 """Checks of what only the lender can supply: statements, and reasons for manual edits."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from scorecard_report.findings.citing import Citation, its_section, unmarked
 from scorecard_report.findings.definition import (
     BUILDS,
     Judgement,
@@ -13,7 +15,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import COUNT
-from scorecard_report.results.results import Results
+from scorecard_report.results.results import Finding, Results
 
 STATEMENTS = (
     "purpose",
@@ -28,6 +30,12 @@ _UNEXPLAINED = Rule("warn", N_("A manual edit has no reason"))
 _IDLE = Rule("warn", N_("It names a level or a code that development does not hold"))
 
 
+def _edits(_: Results, finding: Finding) -> Iterator[Citation]:
+    for key, column in (("unexplained", "reason"), ("idle", "settings")):
+        for name in finding.details[key]:
+            yield Citation("overrides", (column,), {"characteristic": name})
+
+
 @check(
     "selection",
     rank=260,
@@ -35,6 +43,10 @@ _IDLE = Rule("warn", N_("It names a level or a code that development does not ho
     rules=(_UNEXPLAINED, _IDLE),
     kinds=BUILDS,
     at_fit=True,
+    cites=(
+        _edits,
+        unmarked("overrides", "reason"),
+    ),
 )
 def overrides(results: Results) -> Judgement:
     rows = results.rows("overrides")
@@ -50,7 +62,14 @@ def overrides(results: Results) -> Judgement:
 _UNSTATED = Rule("warn", N_("A statement, a rationale or the sign-off is missing"))
 
 
-@check("purpose", rank=280, measure=Measure(N_("Missing"), COUNT), rules=(_UNSTATED,), kinds=BUILDS)
+@check(
+    "purpose",
+    rank=280,
+    measure=Measure(N_("Missing"), COUNT),
+    rules=(_UNSTATED,),
+    kinds=BUILDS,
+    cites=(its_section,),
+)
 def statements(results: Results) -> Judgement:
     settings = results.settings
     missing = [key for key in STATEMENTS if not (getattr(settings.document, key) or "").strip()]

@@ -1,5 +1,6 @@
 """Checks of the data's quality: undeclared codes, jumps in blanks, and duplicates."""
 
+from scorecard_report.findings.citing import cells, chart, workings
 from scorecard_report.findings.definition import (
     NOT_ASSESSED,
     TEST_LEVEL,
@@ -21,7 +22,13 @@ BEYOND_CHANCE = 10  # times the repeats of independent columns, since real ones 
 _CODED = Rule("warn", N_("A column has a spike that looks like a code, and is not declared as one"))
 
 
-@check("data", rank=262, measure=Measure(N_("Columns"), COUNT), rules=(_CODED,))
+@check(
+    "data",
+    rank=262,
+    measure=Measure(N_("Columns"), COUNT),
+    rules=(_CODED,),
+    cites=(cells("column_quality", "likely_codes", about="column"),),
+)
 def undeclared_codes(results: Results) -> Judgement:
     rows = [row for row in results.rows("column_quality") if row["median"] is not None]
     if not rows:
@@ -44,6 +51,7 @@ _BLANKS_JUMP = Rule(
     measure=Measure(N_("Largest change"), SHARE),
     rules=(_BLANKS_JUMP,),
     allows_for_noise=True,
+    cites=(chart("blanks_by_period"),),
 )
 def blank_jumps(results: Results) -> Judgement:
     comparisons = results.facts.blank_comparisons
@@ -68,7 +76,13 @@ _COPIES = Rule(
 )
 
 
-@check("data", rank=202, measure=Measure(N_("Share repeated"), RATE), rules=(_COPIES,))
+@check(
+    "data",
+    rank=202,
+    measure=Measure(N_("Share repeated"), RATE),
+    rules=(_COPIES,),
+    cites=(workings,),
+)
 def duplicate_rows(results: Results) -> Judgement:
     found = results.facts.duplicates
     if not found:
@@ -85,7 +99,13 @@ _SAME_ID = Rule(
 )
 
 
-@check("data", rank=203, measure=Measure(N_("Share repeated"), RATE), rules=(_SAME_ID,))
+@check(
+    "data",
+    rank=203,
+    measure=Measure(N_("Share repeated"), RATE),
+    rules=(_SAME_ID,),
+    cites=(workings,),
+)
 def duplicate_ids(results: Results) -> Judgement:
     found = results.facts.duplicates
     if not found or found.repeated_ids is None:

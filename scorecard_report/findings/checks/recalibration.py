@@ -4,6 +4,7 @@ from math import hypot
 
 from scorecard_report.findings.checks.discrimination import gini_fall
 from scorecard_report.findings.checks.stability import score_psi
+from scorecard_report.findings.citing import Citation, cells, in_rows, unmarked, workings
 from scorecard_report.findings.definition import (
     BUILDS,
     NOT_ASSESSED,
@@ -18,7 +19,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import SHARE, fixed
-from scorecard_report.results.results import Results
+from scorecard_report.results.results import Finding, Results
 from scorecard_report.statistics.discrimination import auc_fall_p
 
 _LOWERED = Rule(
@@ -37,6 +38,7 @@ _OTHER_BASIS = Rule(
     measure=Measure(N_("Fall in mean PD"), SHARE),
     rules=(_LOWERED, _OTHER_BASIS),
     kinds=BUILDS,
+    cites=(cells("recalibration", "pd", by=("sample",)),),
 )
 def new_level(results: Results) -> Judgement:
     """Young loans look like safe ones, so lower PDs need a second look, however well they fit."""
@@ -68,12 +70,21 @@ _SHIFTED = Rule(
 )
 
 
+def _changes(results: Results, _: Finding) -> list[Citation]:
+    rows = results.rows("recalibration_decisions")
+    return in_rows((row for row in rows if row["earlier"] != row["recalibrated"]), "share")
+
+
 @check(
     "recalibration",
     rank=82,
     measure=Measure(N_("Decisions changed"), SHARE),
     rules=(_SHIFTED,),
     kinds=BUILDS,
+    cites=(
+        _changes,
+        unmarked("recalibration", "approval_rate"),
+    ),
 )
 def changed_decisions(results: Results) -> Judgement:
     assert results.facts.recalibration
@@ -104,6 +115,7 @@ _WEAKER = _as_in_a_validation(
     rules=_DRIFTED,
     kinds=BUILDS,
     allows_for_noise=True,
+    cites=(workings,),
 )
 def drift_since_earlier(results: Results) -> Judgement:
     found = results.facts.recalibration
@@ -120,6 +132,10 @@ def drift_since_earlier(results: Results) -> Judgement:
     rules=_WEAKER,
     kinds=BUILDS,
     allows_for_noise=True,
+    cites=(
+        workings,
+        unmarked("recalibration", "gini"),
+    ),
 )
 def gini_since_earlier(results: Results) -> Judgement:
     assert results.facts.recalibration

@@ -1,5 +1,6 @@
 """Checks of the regression, and of the outcomes that it was given."""
 
+from scorecard_report.findings.citing import cells
 from scorecard_report.findings.definition import (
     BUILDS,
     NOT_ASSESSED,
@@ -26,6 +27,7 @@ _WRONG_SIGN = Rule("fail", N_("A forced-in coefficient is not negative"))
     rules=(_WRONG_SIGN,),
     kinds=BUILDS,
     at_fit=True,
+    cites=(cells("coefficients", "coefficient", about="characteristic"),),
 )
 def signs(results: Results) -> Judgement:
     rows = results.in_card("coefficients")
@@ -49,6 +51,7 @@ _WEAK = Rule("warn", N_("A coefficient's p-value is over %(limit)s"), above=TEST
     rules=(_WEAK,),
     kinds=BUILDS,
     at_fit=True,
+    cites=(cells("coefficients", "p_value", about="characteristic"),),
 )
 def significance(results: Results) -> Judgement:
     return _each_term(results, "p_value", _WEAK)
@@ -64,6 +67,7 @@ _COLLINEAR = Rule("warn", N_("A VIF is over %(limit)s"), above=Threshold("vif_wa
     rules=(_COLLINEAR,),
     kinds=BUILDS,
     at_fit=True,
+    cites=(cells("coefficients", "vif", about="characteristic"),),
 )
 def collinearity(results: Results) -> Judgement:
     return _each_term(results, "vif", _COLLINEAR)
@@ -80,6 +84,7 @@ _WAIVED = Rule("warn", N_("A forced or listed characteristic fails a test of sel
     kinds=BUILDS,
     at_fit=True,
     needs=lambda settings: settings.selection.forced,
+    cites=(cells("waivers", "value", about="characteristic"),),
 )
 def waived_tests(results: Results) -> Judgement:
     """It leaves out what another check already says of the same characteristic."""
@@ -102,6 +107,7 @@ _INFERRED = Rule("warn", N_("Any outcome is inferred"))
     measure=Measure(N_("Inferred bads"), SHARE),
     rules=(_INFERRED,),
     kinds=BUILDS,
+    cites=(cells("reject_populations", "bad_rate", inferred=True),),
 )
 def reject_inference(results: Results) -> Judgement:
     rejects = results.facts.rejects

@@ -1,7 +1,10 @@
 """Checks of the data: enough bads, a fair test, mature loans and cleanly read columns."""
 
+from collections.abc import Iterator
+
 from scipy.special import ndtr
 
+from scorecard_report.findings.citing import Citation, cells, chart, in_rows, unmarked, workings
 from scorecard_report.findings.definition import (
     BUILDS,
     NOT_ASSESSED,
@@ -19,7 +22,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import COUNT, SHARE, fixed
-from scorecard_report.results.results import Results, Row
+from scorecard_report.results.results import Finding, Results, Row
 
 _BADS_FAIL = Threshold("bads_fail", 100)
 _FEW_BADS = Rule(
@@ -37,7 +40,23 @@ _FEW_NEW_BADS = Rule(
 _BADS_RULES = (_FEW_BADS, _TOO_FEW_BADS, _FEW_NEW_BADS)
 
 
-@check("data", rank=50, measure=Measure(N_("Bads"), COUNT), rules=_BADS_RULES, at_fit=True)
+def _counted_bads(results: Results, finding: Finding) -> Iterator[Citation]:
+    """With weights or repeated ids, the number that is judged is not the one in the table."""
+    (row,) = results.rows("samples", sample=finding.details["sample"])
+    is_plain = round(row["bads"], 6) == finding.observed
+    if not is_plain:
+        yield from workings(results, finding)
+    yield Citation("samples", ("bads",), {"sample": row["sample"]}, marks=is_plain)
+
+
+@check(
+    "data",
+    rank=50,
+    measure=Measure(N_("Bads"), COUNT),
+    rules=_BADS_RULES,
+    at_fit=True,
+    cites=(_counted_bads,),
+)
 def bads(results: Results) -> Judgement:
     if (effective := results.facts.effective_bads) is not None:  # a build, or a fit alone
         return graded(results, round(effective, 6), *_BADS_RULES).about(sample="development")
@@ -57,6 +76,10 @@ _NO_UNSEEN_SAMPLE = Rule("fail", N_("There is no unseen sample at all"))
     measure=Measure(N_("Rows"), COUNT),
     rules=(_NO_LATER_SAMPLE, _NO_UNSEEN_SAMPLE),
     kinds=BUILDS,
+    cites=(
+        cells("waterfall", "rows", step="out_of_time"),
+        unmarked("waterfall", "rows"),
+    ),
 )
 def out_of_time(results: Results) -> Judgement:
     tested = [row["sample"] for row in results.unseen_samples if row["gini"] is not None]
@@ -75,7 +98,12 @@ _SHARED_IDS = Rule(
 
 
 @check(
-    "data", rank=200, measure=Measure(N_("Shared ids"), SHARE), rules=(_SHARED_IDS,), kinds=BUILDS
+    "data",
+    rank=200,
+    measure=Measure(N_("Shared ids"), SHARE),
+    rules=(_SHARED_IDS,),
+    kinds=BUILDS,
+    cites=(workings,),
 )
 def overlap(results: Results) -> Judgement:
     ids = results.facts.ids
@@ -98,12 +126,22 @@ _YOUNG = Rule(
 )
 
 
+def _late_periods(results: Results, finding: Finding) -> Iterator[Citation]:
+    rows = results.rows("periods")
+    first = [row["period"] for row in rows].index(finding.details["from"])
+    yield from in_rows((row for row in rows[first:] if row["effective_rows"]), "observed_bad_rate")
+
+
 @check(
     "data",
     rank=100,
     measure=Measure(N_("Late ÷ earlier"), fixed(2)),
     rules=(_YOUNG,),
     allows_for_noise=True,
+    cites=(
+        chart("periods"),
+        _late_periods,
+    ),
 )
 def maturity(results: Results) -> Judgement:
     """Try each run of late periods, up to a third of them, against all the periods before it."""
@@ -131,7 +169,14 @@ def _bads_and_expected(periods: list[Row]) -> tuple[float, float]:
 _MIXED = Rule("warn", N_("A column that is mostly numbers was read as levels"))
 
 
-@check("data", rank=270, measure=Measure(N_("Mixed columns"), COUNT), rules=(_MIXED,), kinds=BUILDS)
+@check(
+    "data",
+    rank=270,
+    measure=Measure(N_("Mixed columns"), COUNT),
+    rules=(_MIXED,),
+    kinds=BUILDS,
+    cites=(cells("candidates", "read_as", about="characteristic"),),
+)
 def column_types(results: Results) -> Judgement:
     return naming(_MIXED, (row["column"] for row in results.rows("columns", note="mixed")))
 
@@ -141,11 +186,23 @@ _MANY_UNKNOWN = Rule("warn", _UNKNOWN_WORDS, above=share_threshold("unknown_outc
 _MOSTLY_UNKNOWN = Rule("fail", _UNKNOWN_WORDS, above=share_threshold("unknown_outcomes_fail", 0.5))
 
 
+_UNKNOWN_STEPS = ("blank_outcome", "indeterminate")
+
+
+def _unknown(results: Results, finding: Finding) -> Iterator[Citation]:
+    if results.kind == "validation":
+        yield from workings(results, finding)
+    else:
+        yield from (Citation("waterfall", ("rows",), {"step": step}) for step in _UNKNOWN_STEPS)
+    yield Citation("waterfall", ("rows",), marks=False)
+
+
 @check(
     "data",
     rank=55,
     measure=Measure(N_("Share unknown"), SHARE),
     rules=(_MANY_UNKNOWN, _MOSTLY_UNKNOWN),
+    cites=(_unknown,),
 )
 def unknown_outcomes(results: Results) -> Judgement:
     """Loans whose outcome is known early are seldom a fair sample of all."""
@@ -157,7 +214,7 @@ def unknown_outcomes(results: Results) -> Judgement:
     else:
         used = ("development", "holdout", "shared", "out_of_time")
         known = total = sum(row["rows"] for row in results.rows("waterfall") if row["step"] in used)
-        for step in ("blank_outcome", "indeterminate"):
+        for step in _UNKNOWN_STEPS:
             total += sum(row["rows"] for row in results.rows("waterfall", step=step))
     if not known:
         return NOT_ASSESSED

@@ -1,5 +1,8 @@
 """Checks that later applicants are like those whom the card was built on."""
 
+from collections.abc import Iterator
+
+from scorecard_report.findings.citing import Citation, cells, chart, in_rows
 from scorecard_report.findings.definition import (
     Judgement,
     Measure,
@@ -12,7 +15,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import SHARE, fixed
-from scorecard_report.results.results import Results, Row
+from scorecard_report.results.results import Finding, Results, Row
 
 SMALLEST_PERIOD = 200  # effective rows
 _MOVE = ("moved_bin", "moved_from", "moved_to")
@@ -23,7 +26,7 @@ SCORES_MOVED = Rule(
     N_("The score's PSI is over %(limit)s, in an unseen sample or the last period"),
     above=_PSI_WARN,
 )
-_SCORES_LEFT = Rule(
+SCORES_LEFT = Rule(
     "fail",
     N_("The score's PSI is over %(limit)s"),
     above=Threshold("psi_fail", 0.25),
@@ -40,14 +43,24 @@ _MIX_MOVED = Rule(
     "stability",
     rank=90,
     measure=Measure(N_("PSI"), fixed(3)),
-    rules=(SCORES_MOVED, _SCORES_LEFT),
+    rules=(SCORES_MOVED, SCORES_LEFT),
     allows_for_noise=True,
+    cites=(
+        cells("samples", "psi", by=("sample",)),
+        cells("periods", "psi", by=("period",)),
+    ),
 )
 def score_psi(results: Results) -> Judgement:
     return gravest(
-        _drift(results, row, SCORES_MOVED, _SCORES_LEFT).about(**where)
+        _drift(results, row, SCORES_MOVED, SCORES_LEFT).about(**where)
         for row, where in _examined(results, "samples", "periods")
     )
+
+
+def _highest_psis(results: Results, finding: Finding) -> list[Citation]:
+    examined = [row for row, _ in _examined(results, "stability", "stability_by_period")]
+    worst = [row for row, _ in worst_drifts(results)]
+    return in_rows(worst or [row for row in examined if row["psi"] == finding.observed], "psi")
 
 
 @check(
@@ -56,6 +69,10 @@ def score_psi(results: Results) -> Judgement:
     measure=Measure(N_("Highest PSI"), fixed(3)),
     rules=(_MIX_MOVED,),
     allows_for_noise=True,
+    cites=(
+        _highest_psis,
+        chart("shares_by_period", about="characteristic"),
+    ),
 )
 def characteristic_psi(results: Results) -> Judgement:
     return gravest(
@@ -104,11 +121,19 @@ _SOME_UNSEEN = Rule("warn", _UNSEEN, above=share_threshold("unseen_warn", 0.01))
 _MANY_UNSEEN = Rule("fail", _UNSEEN, above=share_threshold("unseen_fail", 0.1), remedy="rebuild")
 
 
+def _most_unseen(results: Results, finding: Finding) -> Iterator[Citation]:
+    samples = [row["sample"] for row in results.unseen_samples]
+    for name in finding.subjects:
+        rows = [r for r in results.rows("stability", characteristic=name) if r["sample"] in samples]
+        yield from in_rows([max(rows, key=lambda row: row["unseen_rate"])], "unseen_rate")
+
+
 @check(
     "stability",
     rank=130,
     measure=Measure(N_("Highest share"), SHARE),
     rules=(_SOME_UNSEEN, _MANY_UNSEEN),
+    cites=(_most_unseen,),
 )
 def unseen_values(results: Results) -> Judgement:
     return gravest(

@@ -1,8 +1,11 @@
 """Checks of the outcome window: that it is long enough, and that the default dates make sense."""
 
+from collections.abc import Iterator
+
 from scipy.special import betainc
 
 from scorecard_report.book.window import CONTRADICTIONS
+from scorecard_report.findings.citing import Citation, chart, workings
 from scorecard_report.findings.definition import (
     BUILDS,
     NOT_ASSESSED,
@@ -17,7 +20,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import SHARE
-from scorecard_report.results.results import Results
+from scorecard_report.results.results import Finding, Results
 
 FEWEST_DEFAULTS = 30
 SUDDEN_STOP = 10  # after this many defaults in the window's last half, some more are due
@@ -38,6 +41,7 @@ _UNJUDGED = Rule(
     measure=Measure(N_("Share inside"), SHARE),
     rules=(_SHORT, _UNJUDGED),
     allows_for_noise=True,
+    cites=(chart("vintages"),),
 )
 def window_length(results: Results) -> Judgement:
     """New data is seldom old enough to judge the window, so only a build warns of that."""
@@ -64,11 +68,17 @@ _LOST = Rule(
 )
 
 
+def _dates_in_doubt(results: Results, finding: Finding) -> Iterator[Citation]:
+    if finding.observed is not None:  # with no dates at all, there is nothing to count
+        yield from workings(results, finding)
+
+
 @check(
     "data",
     rank=96,
     measure=Measure(N_("Share in doubt"), SHARE),
     rules=(_SOME_ODD, _MANY_ODD, _LOST),
+    cites=(_dates_in_doubt,),
 )
 def default_dates(results: Results) -> Judgement:
     window = results.facts.window
@@ -77,4 +87,4 @@ def default_dates(results: Results) -> Judgement:
     if not (window and window.cases and (total := sum(window.cases.model_dump().values()))):
         return NOT_ASSESSED
     odd = sum(window.cases[name] for name in CONTRADICTIONS)
-    return graded(results, odd / total, _SOME_ODD, _MANY_ODD)
+    return graded(results, odd / total, _SOME_ODD, _MANY_ODD).about(rows=total, in_doubt=odd)
