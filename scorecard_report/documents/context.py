@@ -11,6 +11,7 @@ from typing import Any
 
 from scorecard_report.documents import html, views
 from scorecard_report.documents.catalogues import in_language_of
+from scorecard_report.documents.citations import Citations
 from scorecard_report.documents.grid import Grid
 from scorecard_report.documents.views.outline import outline_of
 from scorecard_report.findings.checks import all_checks
@@ -100,6 +101,7 @@ def document_context(results: Results, findings: list[Record]) -> dict[str, Any]
     restated = (
         [] if results.facts.odds_factor == 1 else list(TABLES) if context["model"] else ["samples"]
     )
+    citations, currency = Citations(results, outline.sections), results.settings.economics.currency
     return context | {
         "restated": results.facts.odds_factor != 1 and context["model"],
         "findings": findings,
@@ -114,6 +116,7 @@ def document_context(results: Results, findings: list[Record]) -> dict[str, Any]
         "raised": outline.raised,
         "chart_on_summary": outline.chart_on_summary,
         "unseen_samples": results.unseen_samples,
-        "grid": Grid(context["w"], context["label"], results.settings.economics.currency, restated),
+        "grid": Grid(context["w"], context["label"], currency, restated, citations),
+        "citations": citations,
         "view": SimpleNamespace(**{name: partial(f, results) for name, f in _VIEWS.items()}),
     }

@@ -6,6 +6,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from scorecard_report.documents.citations import Citations
 from scorecard_report.documents.formatting import DASH, left, shown
 from scorecard_report.language import translated
 from scorecard_report.results.declared.parts import Column, Range, UnknownName
@@ -29,6 +30,7 @@ class Grid:
     label: Callable[[str], str]
     currency: str
     restated: Collection[str]  # the tables that undo oversampling
+    citations: Citations
 
     def columns(
         self, rows: Sequence[Row], names: Sequence[str], headings: Mapping[str, str]
@@ -72,7 +74,7 @@ class Grid:
         if form.style == "money" and self.currency:
             heading += f" ({self.currency})"
 
-        def cell(row: Row) -> str:
+        def text(row: Row) -> str:
             value = row[column.name]
             if not form.is_text:
                 return shown(value, form)
@@ -81,6 +83,10 @@ class Grid:
             if form.style == "term":
                 return getattr(self.words, form.vocabulary)[value]
             return self.label(value) if form.style == "column" else value
+
+        def cell(row: Row) -> str:
+            marker = self.citations.cell(row, column.name)
+            return marker + escape(text(row)) if marker else text(row)
 
         return PrintedColumn(column.name, _header(heading, form.is_text), form.is_text, cell)
 

@@ -17,6 +17,8 @@ from scorecard_report.documents.catalogues import open_language
 from scorecard_report.documents.charts import plot, series_of
 from scorecard_report.documents.compiled import CompiledTemplates
 from scorecard_report.documents.formatting import FILTERS, left, printable
+from scorecard_report.documents.headers import with_scopes
+from scorecard_report.documents.links import linked
 from scorecard_report.documents.location import FONTS, templates_folder
 from scorecard_report.documents.numbering import numbered
 from scorecard_report.errors import ScorecardError, listing
@@ -31,7 +33,7 @@ from scorecard_report.language import (
 from scorecard_report.settings import Settings
 
 MAX_LOGO_BYTES = 2_000_000
-_MACRO_FILES = ("macros.j2", "tables.j2", "chart.j2")
+_MACRO_FILES = ("macros.j2", "tables.j2", "chart.j2", "links.j2", "shading.j2")
 _OURS = "ours:"
 
 
@@ -140,8 +142,15 @@ def blaming(own: Path | None) -> Iterator[None]:
 def render(name: str, own: Path | None = None, /, **context: Any) -> str:
     with blaming(own):
         markup = not name.endswith((".txt.j2", ".toml.j2"))
-        page = printable(_environment(own, markup).get_template(name).render(context))
-        return closed_up(numbered(page)) if markup else page
+        environment = _environment(own, markup)
+        page = printable(environment.get_template(name).render(context))
+        if not markup:
+            return page
+        page = numbered(with_scopes(page))
+        if "citations" in context:
+            links = environment.get_template("links.j2").make_module(context)
+            page = linked(page, context["citations"], links, is_report=name == "report.html.j2")
+        return closed_up(page)
 
 
 def exports(name: str, own: Path | None = None, /, **context: Any) -> SimpleNamespace:
