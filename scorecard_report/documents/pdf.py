@@ -16,6 +16,7 @@ from typing import Any
 
 from scorecard_report.archive.seal import BLANK_SEAL, sealed
 from scorecard_report.documents.location import FONT_FAMILY, FONTS, templates_folder
+from scorecard_report.documents.page_numbers import with_page_numbers
 
 LONG_WORD = 18
 _BREAKS_ANYWHERE = re.compile(r'(<td class="[^"]*) any(">(.*?)</td>)', re.DOTALL)
@@ -78,15 +79,18 @@ def print_job() -> bytes | dict[str, Any]:
         for name, text in job["attachments"].items()
     ]
     embedded_only = weasyprint.URLFetcher(allowed_protocols=["data"], fail_on_errors=True)
+    options = {
+        "attachments": attachments,
+        "pdf_variant": "pdf/a-3u",
+        "pdf_identifier": BLANK_SEAL.encode(),
+    }
+
+    def lay_out(page: str) -> Any:
+        parsed = weasyprint.HTML(string=page, url_fetcher=embedded_only)
+        return parsed.render(stylesheets=[sheet], font_config=fonts, **options)
+
     try:
-        page = _quick_to_measure(job["html"])
-        pdf = weasyprint.HTML(string=page, url_fetcher=embedded_only).write_pdf(
-            stylesheets=[sheet],
-            font_config=fonts,
-            attachments=attachments,
-            pdf_variant="pdf/a-3u",
-            pdf_identifier=BLANK_SEAL.encode(),
-        )
+        pdf = with_page_numbers(lay_out, _quick_to_measure(job["html"])).write_pdf(**options)
     except FatalURLFetchingError as error:
         return {"fault": "resource", "detail": str(error)[:300]}
     if log.errors:
