@@ -11,6 +11,7 @@ from scorecard_report.documents.formatting import DASH, left, shown
 from scorecard_report.language import translated
 from scorecard_report.results.declared.parts import Column, Range, UnknownName
 from scorecard_report.results.results import Row
+from scorecard_report.settings.base import number_text
 
 _OBSERVED = {"bad_rate": "observed_bad_rate", "profit": "observed_profit"}
 
@@ -22,6 +23,11 @@ class PrintedColumn:
     is_text: bool
     cell: Callable[[Row], str] | None = None
     ends: Range | None = None  # for two columns in one cell
+
+    def data_value(self, row: Row) -> Markup:
+        """The attribute that gives a cell's number unrounded, for saving as CSV."""
+        value = row[self.name] if self.cell and not self.is_text else None
+        return Markup("" if value is None else f' data-value="{number_text(value)}"')
 
 
 @dataclass(frozen=True)

@@ -71,15 +71,18 @@ def explorer(results: Results) -> Explorer:
     def by_column(table: str) -> dict[str, Any]:
         return {name: [row[name] for row in results.rows(table)] for name in names}
 
-    ruled = {
-        row["zone"]: {"approved": row["count"], "profit": row.get("profit")}
-        | {key: row[key] for key in ("goods", "bads")}
-        for row in results.rows("ruled")
-    }
+    def by_zone(table: str) -> dict[str, Any]:
+        return {
+            row["zone"]: {"approved": row["count"], "profit": row.get("profit")}
+            | {key: row[key] for key in ("goods", "bads")}
+            for row in results.rows(table)
+        }
+
     return Explorer(
         lowest=stops[0].item(),
         highest=stops[-1].item(),
         step=step,
         columns=by_column("cutoffs")
-        | {"referred": by_column("referred_by_cutoff"), "ruled": ruled},
+        | {"referred": by_column("referred_by_cutoff"), "ruled": by_zone("ruled")}
+        | {"stated": by_zone("zones")},
     )
