@@ -13,7 +13,7 @@
     return (isHalf ? (2 * Math.round((value * 10 ** places) / 2)) / 10 ** places : +value.toFixed(places)) + 0;
   }
 
-  const language = document.documentElement.lang.replace("_", "-") || "en";
+  const language = document.documentElement.lang || "en";
   const local = (value, options) => value.toLocaleString(language, { numberingSystem: "latn", ...options });
   const digits = (places) => ({ minimumFractionDigits: places, maximumFractionDigits: places, useGrouping: true });
   const score = (value) => local(value, { maximumFractionDigits: 10, useGrouping: false });

@@ -60,6 +60,7 @@ def comparison_context(pair: Sequence[Compared], changes: pd.DataFrame) -> dict[
         "decides_alike": not any(areas[area] for area in DECIDING_AREAS),
         "same_scale": old.card.scale == new.card.scale,
         "points": _points(old.card, new.card),
+        "cutoffs": _cutoffs(old.card, new.card),
         "own": _own_figures(old, new) if old.zones and new.zones else None,
     }
 
@@ -87,6 +88,13 @@ def _side_by_side(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, R
         for key in old
         if any(isinstance(x, int | float) for x in (old[key], new[key]))
     }
+
+
+def _cutoffs(old: CardData, new: CardData) -> dict[str, Record]:
+    if not (old.zones and new.zones):
+        return {}
+    was, now = ({"approve": x.approve, "decline": x.decline} for x in (old.zones, new.zones))
+    return _side_by_side(was, now)
 
 
 def _own_figures(old: Side, new: Side) -> Record:
@@ -128,6 +136,7 @@ def _points(old: CardData, new: CardData) -> Record:
         same = all(row["difference"] == 0 for row in rows)
         state = "removed" if name not in now else "added" if name not in was else None
         found["same" if same else "changed"].append({"name": name, "state": state, "bins": rows})
+    found["moved"] = [term["name"] for term in found["changed"] if not term["state"]]
     return found | _side_by_side({"base": old.base_points}, {"base": new.base_points})
 
 

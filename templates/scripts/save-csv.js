@@ -12,7 +12,7 @@ function asText(words) {
 }
 
 // For a cell that has only its printed figure, such as "+1,250" or "4.5%".
-const marks = new Intl.NumberFormat(document.documentElement.lang.replace("_", "-") || "en").formatToParts(1234567.5);
+const marks = new Intl.NumberFormat(document.documentElement.lang || "en").formatToParts(1234567.5);
 const mark = (type) => marks.find((part) => part.type === type).value;
 
 function printedNumber(words) {

@@ -1,18 +1,7 @@
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
-
-from tests.helpers import need
 
 pytestmark = pytest.mark.xdist_group("browser")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=need("chromium"), args=["--disable-background-networking"]
-        )
 
 
 def opened(browser, pack, width, **options):
@@ -70,7 +59,7 @@ def test_the_page_is_complete_without_javascript(browser, demo):
     page, _ = opened(browser, demo / "pack", 1280, java_script_enabled=False)
     assert not page.locator("#explorer").is_visible()
     assert page.get_by_text("What each cut-off would do").is_visible()
-    assert page.locator("nav a").count() == page.locator("section h2").count() > 12
+    assert page.locator("nav .contents > li").count() == page.locator("section h2").count() > 12
 
 
 def test_awkward_names_run_nothing_and_fit_a_phone(browser, awkward):

@@ -13,4 +13,5 @@ def characteristics_fit_cover(results: Results, outline: Outline) -> bool:
     """Where they do not, the PDF's bookmarks still reach each one."""
     labels = [term.label for term in results.card.terms]
     letters = sum(2 if east_asian_width(letter) in "WF" else 1 for letter in "".join(labels))
-    return not outline.crowded_cover and letters + PAGE_NUMBER * len(labels) <= ROOM_ON_COVER
+    is_roomy = not (outline.crowded_cover or outline.with_status["fail"])
+    return is_roomy and letters + PAGE_NUMBER * len(labels) <= ROOM_ON_COVER
