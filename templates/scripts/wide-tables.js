@@ -16,47 +16,59 @@ function showCited(box) {
   box.scrollLeft = Math.max(0, box.scrollLeft + beyond);
 }
 
-function showEdges(box) {
-  box.classList.toggle("more-left", box.scrollLeft > 1);
-  box.classList.toggle("more-right", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
+function showEdges(boxes) {
+  const hidden = boxes.map((box) => [box.scrollLeft, box.scrollWidth - box.clientWidth - box.scrollLeft]);
+  hidden.forEach(([left, right], i) => {
+    boxes[i].classList.toggle("more-left", left > 1);
+    boxes[i].classList.toggle("more-right", right > 1);
+  });
 }
 
-function fit(box, isProse) {
-  if (!box.clientWidth) return; // hidden, for now
-  box.classList.remove("stacked", "scrolls");
-  box.style.setProperty("--room", `${box.clientWidth}px`);
-  if (box.scrollWidth > box.clientWidth) box.classList.add(isProse ? "stacked" : "scrolls");
-  if (box.classList.contains("scrolls")) {
-    box.tabIndex = 0;
-    box.style.scrollPaddingLeft = `${box.querySelector(".kept")?.offsetWidth ?? 0}px`;
-    showCited(box);
-  } else {
-    box.removeAttribute("tabindex");
+// All are measured before any is changed, since each change makes the next measurement lay the page out again.
+function fit(boxes) {
+  const widths = boxes.map((box) => box.clientWidth);
+  boxes.forEach((box, i) => {
+    box.classList.remove("stacked", "scrolls");
+    box.style.setProperty("--room", `${widths[i]}px`);
+  });
+  for (const box of boxes.filter((box) => box.scrollWidth > box.clientWidth)) {
+    box.classList.add(box.matches(".prose") ? "stacked" : "scrolls");
   }
-  showEdges(box);
+  const scrolling = boxes.filter((box) => box.matches(".scrolls"));
+  const keptWidths = scrolling.map((box) => box.querySelector(".kept")?.offsetWidth ?? 0);
+  scrolling.forEach(showCited);
+  showEdges(scrolling);
+  scrolling.forEach((box, i) => {
+    box.tabIndex = 0;
+    box.style.scrollPaddingLeft = `${keptWidths[i]}px`;
+  });
+  for (const box of boxes) if (!box.matches(".scrolls")) box.removeAttribute("tabindex");
 }
+
+// A change of height alone must not undo the reader's scrolling. A hidden table waits until it is shown.
+const fittedAt = new WeakMap();
+const resizing = new ResizeObserver((entries) => {
+  const boxes = entries.map(({ target }) => target).filter((box) => fittedAt.get(box) !== box.clientWidth);
+  for (const box of boxes) fittedAt.set(box, box.clientWidth);
+  requestAnimationFrame(() => fit(boxes.filter((box) => box.clientWidth)));
+});
 
 function watch(table) {
   const box = table.closest(".table");
   const [head, ...body] = cellsOf(table);
   if (!body.length) return;
-  const isProse = box.matches(".findings, .responses") || head.every((cell) => cell.matches(".t, .words th"));
   const kept = namingColumn(body);
   for (const line of [head, ...body]) line[kept]?.classList.add("kept");
-  if (isProse) {
-    for (const line of body) line.forEach((cell, i) => (cell.dataset.heading = wordsOf(head[i] ?? cell)));
+  if (box.matches(".findings, .responses") || head.every((cell) => cell.matches(".t, .words th"))) {
+    box.classList.add("prose");
+    const headings = head.map(wordsOf);
+    for (const line of body) line.forEach((cell, i) => (cell.dataset.heading = headings[i] ?? ""));
   }
   box.setAttribute("role", "group");
   box.setAttribute("aria-label", titleOf(box));
-
-  let width;
-  new ResizeObserver(() => {
-    // A change of height alone must not undo the reader's scrolling.
-    if (width !== box.clientWidth) requestAnimationFrame(() => fit(box, isProse));
-    width = box.clientWidth;
-  }).observe(box);
-  document.fonts.ready.then(() => fit(box, isProse));
-  box.addEventListener("scroll", () => showEdges(box));
+  // The font decides how wide a table is.
+  document.fonts.ready.then(() => resizing.observe(box));
+  box.addEventListener("scroll", () => showEdges([box]));
   addEventListener("hashchange", () => box.matches(":target") && showCited(box));
 }
 

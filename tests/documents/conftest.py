@@ -12,22 +12,34 @@ def browser():
         )
 
 
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Open some HTML from a file. A script's error, or a breach of the page's policy, fails."""
-    pages, trouble = [], []
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all tests, since each takes a process."""
+    return browser.new_page()
 
-    def opened(html, width=1280, **options):
-        path = tmp_path / f"{len(pages)}.html"
+
+@pytest.fixture
+def visit(browser, tab, tmp_path):
+    """Open some HTML from a file. A script's error, or a breach of the page's policy, fails."""
+
+    def opened(html, width=1280, scripts=True):
+        path = tmp_path / f"{hash(html)}.html"
         path.write_text(html, encoding="utf-8")
-        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-        pages.append(page)
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("console", lambda line: line.type == "error" and trouble.append(line.text))
+        page = tab if scripts else browser.new_page(java_script_enabled=False)
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(media="screen")
         page.goto(path.as_uri())
         return page
 
+    trouble = []
+
+    def note(event):
+        if getattr(event, "type", "error") == "error":
+            trouble.append(str(event))
+
+    for event in ("pageerror", "console"):
+        tab.on(event, note)
     yield opened
-    for page in pages:
-        page.close()
+    for event in ("pageerror", "console"):
+        tab.remove_listener(event, note)
     assert trouble == []

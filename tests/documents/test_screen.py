@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from html import escape
 
 import pytest
@@ -19,7 +18,7 @@ pytestmark = pytest.mark.xdist_group("browser")
 
 SETTLE = """async () => {
   await document.fonts.ready;
-  for (const frame of [1, 2]) await new Promise(requestAnimationFrame);
+  for (const frame of [1, 2, 3]) await new Promise(requestAnimationFrame);
 }"""
 # Axe takes its time over each element, so it is spared those that repeat another's markup.
 THIN_OUT = """() => {
@@ -64,7 +63,7 @@ def saved(page, box):
 
 @pytest.mark.parametrize("scripts", [True, False])
 def test_the_bar_reaches_each_characteristic(visit, report, built, scripts):
-    page = visit(report, 390, java_script_enabled=scripts)
+    page = visit(report, 390, scripts)
     labels = [term.label for term in built.card.data.terms]
     assert page.locator("nav .parts a").all_text_contents() == labels
     page.keyboard.press("Tab")
@@ -110,7 +109,7 @@ def test_a_page_fits_and_is_accessible(visit, report, built, ruled, document):
         resize(page, width)
         # The rule on regions is slow, and only ever moderate.
         options = {"resultTypes": ["violations"], "rules": {"region": {"enabled": False}}}
-        found = Axe().run(page, options=json.dumps(options)).response["violations"]
+        found = Axe().run(page, options=options).response["violations"]
         grave = [one for one in found if one["impact"] in ("serious", "critical")]
         assert [(one["id"], one["nodes"][0]["html"]) for one in grave] == []
 
