@@ -22,7 +22,7 @@ function wordsOf(cell) {
   return copy.textContent.replace(/[ \t\r\n]+/g, " ").trim();
 }
 
-const isText = (cell) => cell.matches(".t, th");
+const isText = (cell) => cell.matches(".t, thead th");
 
 // The caption of a table or figure, or else the heading that it stands under.
 function titleOf(box) {

@@ -9,7 +9,7 @@ function namingColumn(body) {
 }
 
 function showCited(box) {
-  const cited = box.querySelector("td.cited:target") ?? box.querySelector("td.cited:not(.kept)");
+  const cited = box.querySelector("tr > .cited:not(.kept)");
   if (!cited) return;
   const margin = 24; // clear of the shadow at the edge
   const beyond = cited.getBoundingClientRect().right + margin - box.getBoundingClientRect().right;

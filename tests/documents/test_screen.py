@@ -93,7 +93,9 @@ def test_the_cover_lists_the_characteristics_and_paper_has_no_controls(built):
     assert not any(part in paper for part in ("<script", "<button", "<nav", "data-value"))
 
 
-@pytest.mark.parametrize("document", ["report", "validation", "comparison"])
+@pytest.mark.parametrize(
+    "document", ["report", pytest.param("validation", marks=pytest.mark.slow), "comparison"]
+)
 def test_a_page_fits_and_is_accessible(visit, report, built, ruled, document):
     if document == "validation":
         report = sr.validate(built.card, book(1000, seed=1)).render("report.html.j2", paper=False)
@@ -107,8 +109,8 @@ def test_a_page_fits_and_is_accessible(visit, report, built, ruled, document):
     page.evaluate(THIN_OUT)
     for width in (1280, 390):
         resize(page, width)
-        # The rule on regions is slow, and only ever moderate.
-        options = {"resultTypes": ["violations"], "rules": {"region": {"enabled": False}}}
+        # The other rules are advice on good practice, and slow.
+        options = {"resultTypes": ["violations"], "runOnly": ["wcag2a", "wcag2aa", "wcag21aa"]}
         found = Axe().run(page, options=options).response["violations"]
         grave = [one for one in found if one["impact"] in ("serious", "critical")]
         assert [(one["id"], one["nodes"][0]["html"]) for one in grave] == []
@@ -153,7 +155,8 @@ def test_saved_text_stays_text(visit):
     )
     page = visit(
         page_of(f"""
-        <h2>../风险: a\\b?</h2><div class="table"><table><tr><th>Label</th></tr>{labels}</table></div>
+        <h2>../风险: a\\b?</h2>
+        <div class="table"><table><tr><th>Label</th></tr>{labels}</table></div>
         <div class="table"><table><tr><th>A</th><th>B</th><th>C</th></tr>
           <tr><td class="t" colspan="2">Base</td><td>+1,250</td></tr>
           <tr><td class="t" rowspan="2">Age<p>Usual</p></td><td>-4.1%</td><td>–</td></tr>
