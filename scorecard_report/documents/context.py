@@ -15,6 +15,7 @@ from scorecard_report.documents.grid import Grid
 from scorecard_report.documents.views.outline import outline_of
 from scorecard_report.findings.checks import all_checks
 from scorecard_report.findings.checks.stability import has_drifted
+from scorecard_report.findings.conclusion import conclude
 from scorecard_report.language import closed_up
 from scorecard_report.results.declared import TABLES
 from scorecard_report.results.results import Finding, Record, Results, plain
@@ -109,6 +110,7 @@ def document_context(results: Results, findings: list[Record]) -> dict[str, Any]
         "check_titles": titles,
         "measure": lambda code: all_checks()[code].measure,
         "outline": outline,
+        "conclusion": conclude(results),
         "has_outcomes": outline.document != "monitoring",
         "priced": outline.priced,
         "raised": outline.raised,

@@ -26,6 +26,13 @@ def count(value: float | None) -> str:
     return num(value, 2 if value and abs(value) < 10 and value != round(value) else 0)
 
 
+def money(value: float | None, among: Iterable[float | None]) -> str:
+    """One precision for all the sums that stand together: cents only if every one is small."""
+    sums = [one for one in among if one is not None]
+    small = all(abs(one) < 100 for one in sums) and any(round(one, 2) % 1 for one in sums)
+    return num(value, 2 if small else 0)
+
+
 def whole(value: float | None) -> str:
     return DASH if value is None else f"{value:z.0f}"
 
@@ -152,6 +159,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     f.__name__: f
     for f in (
         num,
+        money,
         whole,
         score,
         points,

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from scorecard_report.documents.formatting import DASH, left, shown
+from scorecard_report.documents.formatting import DASH, left, money, shown
 from scorecard_report.language import translated
 from scorecard_report.results.declared.parts import Column, Range, UnknownName
 from scorecard_report.results.results import Row
@@ -51,21 +51,24 @@ class Grid:
                 is_text = isinstance(headings[name], Markup) and headings[name].startswith("<")
                 printed.append(PrintedColumn(name, escape(headings[name]), is_text))
             elif name in rows[0]:
-                printed += self._with_observed(rows[0], table.column(name), headings.get(name))
+                printed += self._with_observed(rows, table.column(name), headings.get(name))
         return printed
 
-    def _with_observed(self, row: Row, column: Column, heading: str | None) -> list[PrintedColumn]:
+    def _with_observed(
+        self, rows: Sequence[Row], column: Column, heading: str | None
+    ) -> list[PrintedColumn]:
         """A restated figure says so in its heading, and what happened stands beside it."""
+        row = rows[0]
         if not (column.restated and row.table.name in self.restated):
-            return [self._printed(column, heading)]
+            return [self._printed(rows, column, heading)]
         about = {"heading": heading or translated(column.heading)}
-        printed = [self._printed(column, translated("%(heading)s, restated") % about)]
+        printed = [self._printed(rows, column, translated("%(heading)s, restated") % about)]
         if (twin := _OBSERVED.get(column.name)) and twin in set(row):
             observed = translated("%(heading)s, observed") % about
-            printed.insert(0, self._printed(row.table.column(twin), observed))
+            printed.insert(0, self._printed(rows, row.table.column(twin), observed))
         return printed
 
-    def _printed(self, column: Column, heading: str | None) -> PrintedColumn:
+    def _printed(self, rows: Sequence[Row], column: Column, heading: str | None) -> PrintedColumn:
         if not (heading or column.heading):
             raise UnknownName(f"the column {column.name!r} has no heading, so give it one")
         heading, form = heading or translated(column.heading), column.format
@@ -74,6 +77,8 @@ class Grid:
 
         def cell(row: Row) -> str:
             value = row[column.name]
+            if form.style == "money":
+                return money(value, (one[column.name] for one in rows))
             if not form.is_text:
                 return shown(value, form)
             if value is None:

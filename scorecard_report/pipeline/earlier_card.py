@@ -15,7 +15,7 @@ from scorecard_report.results.results import Record, plain
 from scorecard_report.settings import Settings
 
 # The version, the status, the source of the data and the sign-off were the earlier pack's alone.
-_STATEMENTS = {"purpose", "scope", "default_definition"}
+_STATEMENTS = {"product", "purpose", "scope", "default_definition"}
 _KEPT_SECTIONS = ("binning", "selection")
 _DESCRIBING = {"label", "rationale", "formula", "special", "names"}
 

@@ -189,7 +189,7 @@ def _inherited(card: CardData, origin: Origin, source: KnownColumns) -> dict[str
             )
         sections = earlier.model_dump(include={"policy", "economics", "binning", "cutoffs"})
         sections["document"] = earlier.document.model_dump(
-            include={"name", "version", "owner", "jurisdictions"}
+            include={"name", "product", "version", "owner", "jurisdictions"}
         )
         if isinstance(earlier.document.language, str):  # a pack keeps only the name of a file
             sections["document"]["language"] = earlier.document.language

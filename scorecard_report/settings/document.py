@@ -48,6 +48,7 @@ class SignOff(Frozen):
 
 class Document(Frozen):
     name: Line | None = None
+    product: Line | None = None
     version: Line | None = None
     status: Line | None = None
     owner: Line | None = None

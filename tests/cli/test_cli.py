@@ -26,13 +26,13 @@ def test_the_demo(demo, tmp_path):
     import pandas as pd
 
     card, frame = sr.load(demo / "pack"), pd.read_csv(demo / "synthetic_loans.csv")[:3000]
-    assert (card.data.zones.approve, card.data.zones.decline, card.data.scale.pdo) == (650, 550, 50)
+    assert (card.data.zones.approve, card.data.zones.decline, card.data.scale.pdo) == (550, 530, 50)
     assert (
         card.score(frame).tolist()
         == naive_scores(demo / "pack/tables/scorecard.csv", frame).tolist()
     )
     assert set(card.decide(frame)["decision"]) == {"approve", "review", "decline"}
-    edited = (demo / "scorecard.toml").read_text().replace("approve = 650", "approve = 640")
+    edited = (demo / "scorecard.toml").read_text().replace("approve = 550", "approve = 640")
     (tmp_path / "scorecard.toml").write_text(edited)
     run("demo", "--out", tmp_path, "--no-pdf")
     assert (tmp_path / "scorecard.toml").read_text() == edited

@@ -1,4 +1,4 @@
-"""What is shown of the cut-offs: options for the committee, the chart and the explorer."""
+"""What is shown of the cut-offs: the zones, the chart and the explorer."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +9,6 @@ from scorecard_report.fitting.points import proposed_approval
 from scorecard_report.results.results import Results, Row
 from scorecard_report.statistics.cutoffs import listed_step
 
-MOST_OPTIONS = 3
-DISTINCT = 0.03  # in approval rate: options closer than this would be no choice
 CHART_FROM = 0.03  # the bad rate of fewer loans than this share is mostly noise
 CHART_POINTS = 90
 
@@ -21,17 +19,6 @@ class Explorer:
     highest: float
     step: float
     columns: dict[str, Any]
-
-
-def committee_options(results: Results) -> list[Row]:
-    """The card's cut-off and the next that differ from it, tightest first; then approving all."""
-    options: list[Row] = []
-    for row in results.rows("cutoff_options"):
-        distinct = all(abs(row["approval_rate"] - o["approval_rate"]) >= DISTINCT for o in options)
-        if distinct and row["option"] not in ("break_even", "everyone"):
-            options.append(row)
-    chosen = sorted(options[:MOST_OPTIONS], key=lambda row: -row["cutoff"])
-    return chosen + results.rows("cutoff_options", option="everyone")
 
 
 def proposed_share(results: Results) -> float:

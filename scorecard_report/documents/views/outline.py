@@ -37,9 +37,10 @@ _ABSENT = {
     "recalibration": ("reconciliation", "then_and_now", *_OF_THE_FIT),
     "validation": ("purpose", "recalibration", *_OF_THE_FIT),
 }
-# The summary is one page, so the more findings it has, the less else fits.
-ROOM_FOR_FINDINGS, ROOM_FOR_CHART, ROOM_FOR_DRIVERS = 8, 6, 2
-ROOM_FOR_REFIT = 1.5  # what a recalibration says of itself there, in findings
+# The summary is one page, so the more findings it has, the less else fits. Room is in lines.
+ROOM_ON_SUMMARY, ROOM_ON_PAGE_ONE = 17, 10
+CHART_LINES, DRIVERS_LINES, REFIT_LINES = 13, 11, 3
+LINE = 110  # characters
 MOST_FIXES = 6
 LONG_TITLE = 60
 
@@ -54,6 +55,7 @@ class Outline:
     raised: list[Record]  # about the card, the open ones first
     paperwork: list[Record]  # about statements that the lender has yet to make, if that is open
     on_summary: list[Record]  # those that it has room to print in full
+    on_page_one: list[Record]  # the failures that the cover and the paper have room for in full
     fixes: list[Answer]  # those that are owed, the earliest first
     fixes_on_summary: list[Answer]
     tested_for_calibration: bool
@@ -75,10 +77,11 @@ def outline_of(results: Results, findings: list[Record]) -> Outline:
     alarms.sort(key=lambda f: f["answered"])
     raised = [f for f in alarms if f["code"] != "statements" or f["answered"]]
     fixes = sorted((one for one in results.answers if one.is_owed), key=lambda one: one.due or "")
-    # Responses bring a heading to the summary, and fixes a table.
-    taken = any(f["answered"] for f in alarms) + (1 + len(fixes[:MOST_FIXES]) / 4 if fixes else 0)
-    taken += ROOM_FOR_REFIT if results.facts.recalibration else 0
-    filled = list(accumulate(map(_room_for, raised), initial=taken))
+    taken = 4 + len(fixes[:MOST_FIXES]) if fixes else 0  # their table
+    taken += REFIT_LINES if results.facts.recalibration else 0
+    taken += len(raised) // 3  # their titles, among the reasons for the verdicts
+    spare = ROOM_ON_SUMMARY - taken - sum(map(_lines, raised))
+    gravest_first = sorted(raised, key=lambda f: f["status"] != "fail")
 
     def by_status(answered: bool) -> dict[str, list[Record]]:
         return {
@@ -94,7 +97,8 @@ def outline_of(results: Results, findings: list[Record]) -> Outline:
         answered=by_status(answered=True),
         raised=raised,
         paperwork=[f for f in alarms if f not in raised],
-        on_summary=[f for f, to in zip(raised, filled[1:], strict=True) if to <= ROOM_FOR_FINDINGS],
+        on_summary=_fitting(gravest_first, ROOM_ON_SUMMARY - taken),
+        on_page_one=_fitting([f for f in raised if f["status"] == "fail"], ROOM_ON_PAGE_ONE),
         fixes=fixes,
         fixes_on_summary=fixes[:MOST_FIXES],
         tested_for_calibration=bool(
@@ -102,20 +106,27 @@ def outline_of(results: Results, findings: list[Record]) -> Outline:
         ),
         groups_are_unseen=results.kind == "model" and focus["sample"] != "development",
         priced="profit" in results.rows("zones")[0],
-        chart_on_summary=filled[-1] <= ROOM_FOR_CHART,
-        drivers_on_summary=filled[-1] <= ROOM_FOR_DRIVERS,
+        chart_on_summary=spare >= CHART_LINES,
+        drivers_on_summary=DRIVERS_LINES <= spare < CHART_LINES,
         crowded_cover=bool(
             settings.style.logo
             or len(settings.document.name or "") > LONG_TITLE
-            or len(with_status["fail"]) > 1
+            or with_status["fail"]
             or results.answers
         ),
     )
 
 
-def _room_for(finding: Record) -> float:
-    """In findings of the usual length. The summary cuts a long response short."""
-    return 1 + sum(0.5 if len(line) < 120 else 1 for line in finding["response"].splitlines()[:3])
+def _lines(finding: Record) -> float:
+    """With the space below it. A first page cuts a long response short."""
+    text = finding["title"] + finding["message"] + finding["action"]
+    responses = (line[:240] for line in finding["response"].splitlines()[:3])
+    return 0.3 + sum(1 + len(one) // LINE for one in (text, *responses))
+
+
+def _fitting(findings: list[Record], room: float) -> list[Record]:
+    filled = accumulate(map(_lines, findings))
+    return [f for f, lines in zip(findings, filled, strict=True) if lines <= room]
 
 
 def checks_in(results: Results, section: str) -> list[str]:
