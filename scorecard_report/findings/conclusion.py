@@ -69,6 +69,7 @@ class Claim:
     sample: str | None  # the one that tested it, if any did
     because: tuple[str, ...]  # the warnings and failures that bear on it alone
     lacks: Lack | None  # why no sample tested it
+    excused: bool  # its essential figure is past a threshold, but within sampling noise
     without_goal: bool  # cut-offs with neither a profit nor a limit on the bad rate to meet
 
 
@@ -146,8 +147,15 @@ def _claim(results: Results, topic: Topic, at_best: Verdict) -> Claim:
         own = "untested"
     elif raised or without_goal:
         own = "qualified"
-    verdict = _worst(own, at_best)
-    return Claim(topic, verdict, None if lacks else sample, _codes(raised), lacks, without_goal)
+    return Claim(
+        topic=topic,
+        verdict=_worst(own, at_best),
+        sample=None if lacks else sample,
+        because=_codes(raised),
+        lacks=lacks,
+        excused=any(f.excused for f in results.findings if f.code in _ESSENTIAL[topic]),
+        without_goal=without_goal,
+    )
 
 
 def _contradicts(finding: Finding) -> bool:

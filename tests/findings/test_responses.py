@@ -109,23 +109,23 @@ def test_every_stored_form_holds_the_response(answered):
         ]
 
 
-def test_page_one_counts_apart_lists_the_open_first_and_keeps_the_failure(answered):
+def test_page_one_makes_answers_conditions_and_keeps_the_failure(answered):
     pack, _ = answered
     page = pack.render("report.html.j2", paper=True)
     cover = plain_text(page.split("</header>")[0].split("<header")[1])
-    still, done = cover.split("Answered: 1 failed, 2 warned")
+    conditions, still = cover.split("Conditions.")[1].split("Still open.")
     warned = list(statuses(pack).values()).count("warn")
-    assert f"checks: 1 failed, {warned} warned" in still
-    assert f"Open: 0 failed, {warned - 2} warned" in still
+    assert "1 check failed: Protected" in cover
+    assert f"{warned - 2} warning" in still
     assert "Leakage" not in still
-    assert "Leakage (Accepted by Model validation; Fix promised for 2030-06-30" in done
-    assert done.startswith(" Fail Answered Protected") and WHY in done
+    assert "Leakage (Accepted by Model validation; Fix promised for 2030-06-30" in conditions
+    assert " Fail Answered Protected" in conditions and WHY in conditions
     assert WHY not in page  # it is escaped
     for section in ("summary", "selection", "findings"):
         assert WHY in plain_text(page.split(f'<section id="{section}">')[1].split("</section>")[0])
     paper = plain_text(pack.render("committee.html.j2", paper=True))
-    assert "1 check failed, and has been answered" in paper
-    assert "No check failed" not in paper and WHY in paper
+    assert "has been answered is still a failure" in paper
+    assert "The evidence supports" not in paper and WHY in paper
     lines = [line for line in repr(pack).splitlines() if line.startswith(("FAIL", "WARN"))]
     assert ["(answered)" in line for line in lines] == [False] * (warned - 2) + [True] * 3
 

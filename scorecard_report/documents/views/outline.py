@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
+from unicodedata import east_asian_width
 
 from scorecard_report.findings.checks import checks_of
 from scorecard_report.results.declared.parts import UnknownName
@@ -38,7 +39,7 @@ _ABSENT = {
     "validation": ("purpose", "recalibration", *_OF_THE_FIT),
 }
 # The summary is one page, so the more findings it has, the less else fits. Room is in lines.
-ROOM_ON_SUMMARY, ROOM_ON_PAGE_ONE = 17, 10
+ROOM_ON_SUMMARY, ROOM_ON_COVER, ROOM_IN_PAPER = 19, 8, 24
 CHART_LINES, DRIVERS_LINES, REFIT_LINES = 13, 11, 3
 LINE = 110  # characters
 MOST_FIXES = 6
@@ -55,7 +56,8 @@ class Outline:
     raised: list[Record]  # about the card, the open ones first
     paperwork: list[Record]  # about statements that the lender has yet to make, if that is open
     on_summary: list[Record]  # those that it has room to print in full
-    on_page_one: list[Record]  # the failures that the cover and the paper have room for in full
+    on_cover: list[Record]  # the same, of the failures alone
+    in_paper: list[Record]  # the same, in the committee's paper
     fixes: list[Answer]  # those that are owed, the earliest first
     fixes_on_summary: list[Answer]
     tested_for_calibration: bool
@@ -79,7 +81,8 @@ def outline_of(results: Results, findings: list[Record]) -> Outline:
     fixes = sorted((one for one in results.answers if one.is_owed), key=lambda one: one.due or "")
     taken = 4 + len(fixes[:MOST_FIXES]) if fixes else 0  # their table
     taken += REFIT_LINES if results.facts.recalibration else 0
-    taken += len(raised) // 3  # their titles, among the reasons for the verdicts
+    taken += min(len(raised), 4) + len(raised) // 3  # what the conclusion says of them
+    taken += sum(_lines(f | {"action": ""}) for f in alarms if f not in raised)
     spare = ROOM_ON_SUMMARY - taken - sum(map(_lines, raised))
     gravest_first = sorted(raised, key=lambda f: f["status"] != "fail")
 
@@ -98,7 +101,8 @@ def outline_of(results: Results, findings: list[Record]) -> Outline:
         raised=raised,
         paperwork=[f for f in alarms if f not in raised],
         on_summary=_fitting(gravest_first, ROOM_ON_SUMMARY - taken),
-        on_page_one=_fitting([f for f in raised if f["status"] == "fail"], ROOM_ON_PAGE_ONE),
+        on_cover=_fitting([f for f in raised if f["status"] == "fail"], ROOM_ON_COVER),
+        in_paper=_fitting(gravest_first, ROOM_IN_PAPER),
         fixes=fixes,
         fixes_on_summary=fixes[:MOST_FIXES],
         tested_for_calibration=bool(
@@ -121,7 +125,11 @@ def _lines(finding: Record) -> float:
     """With the space below it. A first page cuts a long response short."""
     text = finding["title"] + finding["message"] + finding["action"]
     responses = (line[:240] for line in finding["response"].splitlines()[:3])
-    return 0.3 + sum(1 + len(one) // LINE for one in (text, *responses))
+    return 0.3 + sum(1 + _width(one) // LINE for one in (text, *responses))
+
+
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(one) in "WF" else 1 for one in text)
 
 
 def _fitting(findings: list[Record], room: float) -> list[Record]:
