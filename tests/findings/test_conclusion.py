@@ -1,4 +1,5 @@
 import re
+from copy import copy
 from dataclasses import replace
 from html import unescape
 
@@ -23,7 +24,10 @@ def planted(pack, answered=(), **statuses):
         Finding(code, status, answers=(answer,) * (code in answered))
         for code, status in (dict.fromkeys(CODES, "pass") | statuses).items()
     )
-    return conclude(replace(pack.results, findings=findings))
+    assert pack.results.records  # a copy shares them, where `replace` would work them out again
+    results = copy(pack.results)
+    vars(results)["findings"] = findings
+    return conclude(results)
 
 
 def verdicts(conclusion):
@@ -37,7 +41,7 @@ def text(pack, name):
 
 def test_a_leaking_card_opens_by_saying_that_its_figures_cannot_be_relied_on():
     frame = book(3000)
-    frame["calls"] = 4 * frame["bad"] + frame["noise"]
+    frame["calls"] = 2.3 * frame["bad"] + frame["noise"]
     pack = sr.build(frame, **SPLIT, force_in=["calls"])
     opening = "This card's figures cannot be relied on. It fails a check"
     assert repr(pack).startswith(opening)

@@ -39,7 +39,7 @@ _ABSENT = {
     "validation": ("purpose", "recalibration", *_OF_THE_FIT),
 }
 # The summary is one page, so the more findings it has, the less else fits. Room is in lines.
-ROOM_ON_SUMMARY, ROOM_ON_COVER, ROOM_IN_PAPER = 19, 8, 24
+ROOM_ON_SUMMARY, ROOM_ON_COVER, ROOM_IN_PAPER = 19, 8, 15
 CHART_LINES, DRIVERS_LINES, REFIT_LINES = 13, 11, 3
 LINE = 110  # characters
 MOST_FIXES = 6
@@ -79,7 +79,7 @@ def outline_of(results: Results, findings: list[Record]) -> Outline:
     alarms.sort(key=lambda f: f["answered"])
     raised = [f for f in alarms if f["code"] != "statements" or f["answered"]]
     fixes = sorted((one for one in results.answers if one.is_owed), key=lambda one: one.due or "")
-    taken = 4 + len(fixes[:MOST_FIXES]) if fixes else 0  # their table
+    taken: float = 4 + len(fixes[:MOST_FIXES]) if fixes else 0  # their table
     taken += REFIT_LINES if results.facts.recalibration else 0
     taken += min(len(raised), 4) + len(raised) // 3  # what the conclusion says of them
     taken += sum(_lines(f | {"action": ""}) for f in alarms if f not in raised)
