@@ -29,6 +29,10 @@ class ProfitBasis:
     yearly: bool  # or else for 1,000 loans
     factor: float  # from the sample's profit to that
 
+    def of(self, option: Row) -> float:
+        """An option has no profit where the card can approve nobody."""
+        return (option.get("profit") or 0) * self.factor
+
 
 def committee_options(results: Results) -> list[Row]:
     """The card's cut-off and two that differ from it, tightest first; then approving all.
@@ -56,7 +60,7 @@ def _candidates(results: Results, chosen: Row) -> list[Row]:
 
     def as_option(row: Row) -> Row:
         name = "tighter" if row["cutoff"] > chosen["cutoff"] else "looser"
-        return Row(chosen.table, ((key, name if key == "option" else row[key]) for key in chosen))
+        return Row(chosen.table, ((k, name if k == "option" else row.get(k)) for k in chosen))
 
     def off_step(row: Row) -> float:
         return abs(abs(row["approval_rate"] - chosen["approval_rate"]) - STEP)
