@@ -23,7 +23,9 @@ def test_three_options_differ_even_when_the_rule_approves_nearly_all(built):
 
 def test_review_volumes_are_those_of_deciding_each_loan(ruled):
     frame = ruled_book().query("opened >= '2024-07-01'")
-    for option in committee_options(ruled.results):
+    *options, everyone = committee_options(ruled.results)
+    assert (everyone["approved"], review_zone(ruled.results, everyone).count) == (len(frame), 0)
+    for option in options:
         zone, data = review_zone(ruled.results, option), ruled.card.data
         zones = data.zones.model_copy(update={"approve": option["cutoff"], "decline": zone.decline})
         decided = type(ruled.card)(data.model_copy(update={"zones": zones})).decide(frame)

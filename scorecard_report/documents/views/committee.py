@@ -73,6 +73,8 @@ def _candidates(results: Results, chosen: Row) -> list[Row]:
 
 def review_zone(results: Results, option: Row) -> ReviewZone:
     """Each option keeps the card's own width of review zone, in points."""
+    if option["option"] == "everyone":  # past policy, which no flag or rule stopped
+        return ReviewZone(option["cutoff"], 0, 0)
     if option["option"] == "chosen":
         own = results.rows("zones", zone="review")[0]
         return ReviewZone(results.zones.decline, own["count"], own["share"])
