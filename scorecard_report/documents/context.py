@@ -79,7 +79,7 @@ def _worded_findings(results: Results) -> list[Record]:
             fields = plain(asdict(finding))
             title, *_, advice = titles[finding.code]
             words = texts.carried if finding.carried else getattr(texts, finding.code)
-            message = _one_line(words(fields, fields["details"]))
+            message = finding.stored_words or _one_line(words(fields, fields["details"]))
             fields |= {"title": title, "message": message, "action": advice * finding.raised}
             fields |= {
                 "answered": finding.answered,

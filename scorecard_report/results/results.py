@@ -65,6 +65,7 @@ class Finding:
     remedy: Remedy | None = None
     answers: tuple[Answer, ...] = ()  # those that print beside it, whether or not they count
     carried: str | None = None  # its words in an earlier pack, if a recalibration only repeats it
+    stored_words: str | None = None  # its words in a stored pack, if it cannot be worded again
 
     @property
     def raised(self) -> bool:

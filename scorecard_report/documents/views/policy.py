@@ -38,9 +38,11 @@ def policy_lines(results: Results) -> list[PolicyLine]:
         rules = one.rules_for(results.kind)
         return [_worded(results, rule) for rule in rules if rule.status == status]
 
+    judged = {finding.code for finding in results.findings}  # an older pack ran fewer checks
     return [
         PolicyLine(one.code, worded(one, "warn"), worded(one, "fail"), one.allows_for_noise)
         for one in checks_of(results)
+        if one.code in judged
     ]
 
 
