@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from scorecard_report.api.audit import sign, verify
     from scorecard_report.api.comparison import compare
     from scorecard_report.api.explore import bin_column
+    from scorecard_report.api.exporting import export
     from scorecard_report.api.jobs import build, fit, recalibrate, validate
     from scorecard_report.api.pack import Pack
     from scorecard_report.api.scorecard import Card, load
@@ -21,6 +22,7 @@ __all__ = [
     "bin_column",
     "build",
     "compare",
+    "export",
     "fit",
     "load",
     "recalibrate",
@@ -37,6 +39,7 @@ _HOMES = {
     "compare": "api.comparison",
     **dict.fromkeys(("Card", "load"), "api.scorecard"),
     "bin_column": "api.explore",
+    "export": "api.exporting",
     "Pack": "api.pack",
     "trace": "api.tracing",
 }

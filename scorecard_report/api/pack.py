@@ -1,8 +1,9 @@
 """A finished build or validation, ready to look at or to write."""
 
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
@@ -14,18 +15,25 @@ import tomli_w
 
 from scorecard_report import progress
 from scorecard_report.api.scorecard import Card, finding_rows, findings_frame
-from scorecard_report.archive.folder import check_replaceable, write_folder
-from scorecard_report.archive.formats import MANIFEST, manifest_json, results_json
+from scorecard_report.archive.folder import (
+    check_outside_packs,
+    check_replaceable,
+    write_file,
+    write_folder,
+)
+from scorecard_report.archive.formats import MANIFEST, manifest_json, pack_digest, results_json
 from scorecard_report.archive.stored import ATTACHED
 from scorecard_report.card.card import CardData
 from scorecard_report.documents import html
 from scorecard_report.documents.catalogues import in_language_of
 from scorecard_report.documents.context import document_context, worded_findings
+from scorecard_report.documents.copies import FORMS, Copy, copy_bytes, with_notice
 from scorecard_report.documents.csv_files import csv_bytes, table_csv
 from scorecard_report.documents.printer import NoPdf, Printer
 from scorecard_report.errors import ScorecardError
 from scorecard_report.pipeline.origin import Origin
 from scorecard_report.results.results import Record, Results, plain
+from scorecard_report.settings.data import is_url
 
 DOCUMENTS = {"model": ("report", "committee"), "validation": ("report",)}
 
@@ -35,11 +43,27 @@ def _worded(parts: Record) -> list[Record]:
     return worded_findings(Results(**parts))
 
 
+def form_of_copy(out: str | PathLike[str], inputs: Iterable[str | PathLike[str] | None]) -> str:
+    """What the name asks for, if a copy may be written there."""
+    path = Path(out)
+    if is_url(out) or path.suffix.lower()[1:] not in FORMS or path.is_dir():
+        raise ScorecardError(
+            f"A copy cannot be written as {out}. Give --out the path of a file whose name ends in "
+            ".docx, .pdf or .html."
+        )
+    for place in (path, path.parent.resolve() / "copy"):  # the first follows a link out of a pack
+        check_outside_packs(place)
+    if any(path.resolve().is_relative_to(Path(one).resolve()) for one in inputs if one):
+        raise ScorecardError(f"{out} is an input, or lies in one. Choose another --out.")
+    return path.suffix.lower()[1:]
+
+
 @dataclass(frozen=True, repr=False)
 class Pack:
     results: Results
     lineage: dict[str, Any]
     notices: list[str] = field(default_factory=list)  # what the last write had to leave out
+    _digests: list[str] = field(default_factory=list, init=False, compare=False)  # of each write
 
     @cached_property
     def card(self) -> Card:
@@ -108,9 +132,43 @@ class Pack:
                 self.notices.append(str(fault))
         files[MANIFEST] = manifest_json(self.lineage, files)
         write_folder(Path(folder), files, self.results.kind)
+        self._digests.append(pack_digest(files[MANIFEST]))
         for notice in self.notices:
             warn(notice, stacklevel=2)
         return Path(folder)
+
+    def export(
+        self,
+        out: str | PathLike[str],
+        *,
+        document: str = "report",
+        language: str | PathLike[str] | None = None,
+    ) -> Path:
+        """Write a copy of the `report` or the `committee` paper, as .docx, .pdf or .html.
+
+        It bears the digest of the pack as last written, or says that there is none.
+        """
+        settings = self.results.settings
+        form = form_of_copy(
+            out, [settings.data.path, settings.style.logo, settings.style.templates]
+        )
+        settings = settings if language is None else settings.changed(language=language)
+        html.check_style(settings)
+        copy = Copy(form, self._digests[-1] if self._digests else None)
+        worded = Pack(replace(self.results, settings=settings), self.lineage)
+        return worded.write_copy(Path(out), document, copy)
+
+    def write_copy(self, out: Path, document: str, copy: Copy) -> Path:
+        names = DOCUMENTS[self.results.kind]
+        if document not in names:
+            raise ScorecardError(
+                f"This pack has no document {document!r}. Give --document {' or '.join(names)}."
+            )
+        page = self.render(f"{document}.html.j2", paper=copy.form != "html")
+        page = with_notice(page, self.render("copy.html.j2", copy=copy))
+        style, built = self.results.settings.style, self.lineage["built"]
+        write_file(out, copy_bytes(page, copy.form, style, built))
+        return out
 
     def _record(self) -> dict[str, bytes]:
         results = self.results

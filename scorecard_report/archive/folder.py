@@ -124,6 +124,22 @@ def write_folder(folder: Path, files: dict[str, bytes], kind: str = "model") -> 
         ) from None
 
 
+def write_file(path: Path, content: bytes) -> None:
+    """A file outside a pack, which likewise takes the place of an earlier one only when whole."""
+    draft = _beside(path, f"{os.getpid()}.partial")
+    try:
+        write_durably(draft, content)
+        draft.replace(path)
+    except OSError as error:
+        raise ScorecardError(
+            f"{path} could not be written: {error.strerror}. Close it if it is open, or choose "
+            "another --out."
+        ) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
 def write_durably(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("xb") as file:

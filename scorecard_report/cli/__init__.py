@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import scorecard_report
-from scorecard_report.cli import modelling, operating, recalibrating, tracing
+from scorecard_report.cli import exporting, modelling, operating, recalibrating, tracing
 
 app = typer.Typer(
     help="From a table of past loans to a credit scorecard and its model document.",
@@ -21,6 +21,7 @@ for command in (
     *(operating.check_deployment, modelling.validate, recalibrating.recalibrate),
     *(operating.verify, operating.sign, operating.compare),
     tracing.trace,
+    exporting.export,
 ):
     app.command()(command)
 
@@ -41,8 +42,6 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(
-        50_000
-    )  # or it searches the libraries over and over as they load
+    gc.set_threshold(50_000)  # or it searches the libraries over and over as they load
     atexit.register(gc.freeze)  # and once more on the way out
     app(prog_name="scorecard-report")

@@ -13,6 +13,7 @@ from scorecard_report.card.card import CardData
 from scorecard_report.errors import NewerFormat, ScorecardError, listing
 from scorecard_report.findings.answering import with_answers
 from scorecard_report.findings.checks import all_checks
+from scorecard_report.fitting.points import cutoff_basis
 from scorecard_report.results.declared import TABLES
 from scorecard_report.results.results import Finding, Record, Results, plain
 from scorecard_report.settings import Settings
@@ -39,6 +40,7 @@ def reopened(stored: StoredPack) -> Reopened:
     filled = {name: _completed(name, rows, card) for name, rows in record.tables.items()}
     tables = {name: pd.DataFrame(rows) for name, rows in filled.items()}
     results = Results(record.kind, card, _settings(stored), tables, record.facts)
+    results = _with_implied_facts(results)
     return Reopened(
         _with_findings(results, record.findings, stored.manifest.built),
         stored.manifest.model_dump(exclude={"format_version", "pack_digest", "files"}),
@@ -98,6 +100,16 @@ def _implied(table: str, row: Record, card: CardData) -> Record:
         case "bins":
             return {"breaks": "", "pooled_bin": position(row["pooled_with"])}
     return {}
+
+
+def _with_implied_facts(results: Results) -> Results:
+    """Two facts that an earlier release printed, but did not store under today's names."""
+    facts, implied = results.facts, dict[str, Any]()
+    if facts.dates and "dates_used" not in facts.model_fields_set:
+        implied["dates_used"] = facts.dates
+    if results.kind == "model" and "cutoff_basis" not in facts.model_fields_set:
+        implied["cutoff_basis"] = cutoff_basis(results.settings, results.card.scale)
+    return results.with_facts(**implied) if implied else results
 
 
 def _with_findings(results: Results, stored: list[StoredFinding], built: str) -> Results:
