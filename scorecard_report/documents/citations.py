@@ -17,7 +17,7 @@ class Citations:
         self.cited: list[tuple[Finding, Citation]] = [
             (finding, citation)
             for finding in self.findings.values()
-            if not finding.carried  # its evidence is in an earlier pack
+            if not (finding.carried or finding.stored_words)  # its figures are not in this pack
             for cites in all_checks()[finding.code].cites
             for citation in cites(results, finding)
         ]
