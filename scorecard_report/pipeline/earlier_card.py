@@ -113,6 +113,7 @@ def _earlier(
         rates = {"long_run_rate", "population_bad_rate"}
         known |= origin.settings.calibration.model_dump(include=rates)
     if facts := origin.facts:
+        known["whole_numbers"] = facts.whole_numbers
         known["inferred_rejects"] = bool(facts.rejects or facts.inferred_rejects)
         samples = origin.tables["samples"].set_index("sample")
         if facts.focus != "development":  # whose Gini flatters

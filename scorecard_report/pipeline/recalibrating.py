@@ -75,6 +75,7 @@ def recalibration_results(book: Book, earlier: EarlierCard, with_slope: bool) ->
     compared, effects = comparison(before, after, tables["samples"], pairs)
     tables |= compared | {"associations": associated, "proxies": proxies.dropping_table(after)}
     facts |= linking.id_facts(book) | {
+        "whole_numbers": earlier.whole_numbers,
         "cutoff_basis": _basis(old, card, settings),
         "rounding_error": refit.rounding_error(old.terms, scaled.terms, times, shift - exact),
         "effective_goods": effective(counts, "goods"),

@@ -60,6 +60,7 @@ def validation_results(
     tables, facts = shared_tables(book, assessed)
     facts |= {
         "cutoff_basis": basis,
+        "whole_numbers": built.whole_numbers if built else (),
         "inferred_rejects": bool(built and (built.rejects or built.inferred_rejects)),
     }
     if evidence.differences is not None:

@@ -248,6 +248,7 @@ class EarlierCard(Fact):
     long_run_rate: float | None = None
     population_bad_rate: float | None = None
     inferred_rejects: bool = False
+    whole_numbers: tuple[str, ...] = ()
     auc: float | None = None
     """On the unseen sample that its pack judged it on"""
     auc_error: float | None = None
@@ -297,6 +298,8 @@ class Facts(Fact):
     """The score, PD, grade and decision of the made-up applicant"""
     labels: dict[str, str]
     """Each column's name in print"""
+    whole_numbers: tuple[str, ...] = ()
+    """The characteristics in which the card's development sample held whole numbers alone"""
     file: dict[str, str]
     """How the file was read: its encoding, separator, sheet and header row"""
     dates: Dates | None = None

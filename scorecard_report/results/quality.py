@@ -171,6 +171,7 @@ def _column_figures(profile: Profile, row_weight: float, person_weight: float) -
     codes = likely_codes(profile, row_weight)
     coded = profile.counts[np.isin(profile.values, codes)].sum() / total if codes else None
     return spread(profile, person_weight) | {
+        "whole": profile.whole,
         "blank": profile.apart[-1].sum() / total,
         "special": profile.apart[:-1].sum() / total,
         "likely_codes": ", ".join(map(number_text, sorted(codes))) or None,

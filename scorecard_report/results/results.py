@@ -159,6 +159,12 @@ class Results:
         names = set(self.card.characteristics)
         return [row for row in self.rows(table) if row["characteristic"] in names]
 
+    def with_card(self, card: CardData) -> "Results":
+        """For a card that scores alike: the tables, and the rows made from them, are shared."""
+        twin = replace(self, card=card)
+        vars(twin)["records"] = self.records
+        return twin
+
     def with_facts(self, **more: Any) -> "Results":
         return replace(self, facts=facts_from(self.facts.model_dump(exclude_unset=True) | more))
 
