@@ -19,7 +19,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import SHARE, fixed
-from scorecard_report.results.results import Results, Row
+from scorecard_report.results.results import Record, Results, Row
 from scorecard_report.settings.base import Share
 from scorecard_report.statistics.calibration import jeffreys_p
 from scorecard_report.statistics.discrimination import Z95
@@ -85,10 +85,37 @@ def _sample(results: Results, row: Row, tests: int) -> Judgement:
         understated=times > 1,
         overall=bool(overall.broken),
         grades=low,
+        furthest=_furthest(results, grades, level),
         accepts_only=usual < 1,
         p=p,
         tests=tests,
     )
+
+
+def _furthest(results: Results, grades: list[Row], level: float) -> Record | None:
+    """Of the grades that look wrong, by size or by their test, the least likely to be chance."""
+
+    def past_limit(grade: Row) -> bool:
+        return _LOW_IN_A_GRADE.is_past(grade["bad_rate"] / grade["tested_pd"], results.settings)
+
+    needed = level / max(len(grades), 1)
+    odd = [grade for grade in grades if past_limit(grade) or grade["binomial_p"] < needed]
+    if not odd:
+        return None
+    grade = min(odd, key=lambda grade: grade["binomial_p"])
+    p = grade["binomial_p"]
+    digits = next((n for n in range(2, 6) if f"{p:.{n}g}" != f"{needed:.{n}g}"), 6)
+    return {
+        "grade": grade["grade"],
+        "loans": grade["count"],
+        "bad_rate": grade["bad_rate"],
+        "pd": grade["tested_pd"],
+        "p": float(f"{p:.{digits}g}"),
+        "needed": float(f"{needed:.{digits}g}"),
+        "beyond_chance": p < needed,
+        "close": p < 2 * needed,
+        "limit": _LOW_IN_A_GRADE.limit(results.settings),
+    }
 
 
 def _among_accepts(results: Results) -> float:
