@@ -93,7 +93,7 @@ _DRIFTED = _as_in_a_validation(
     score_psi, N_("The score's PSI since the earlier card is over %(limit)s")
 )
 _WEAKER = _as_in_a_validation(
-    gini_fall, N_("The Gini has fallen by over %(limit)s since the earlier pack")
+    gini_fall, N_("The Gini has fallen by over %(limit)s since the earlier card")
 )
 
 

@@ -29,7 +29,7 @@ CHOICES = (
         (
             CHARACTERISTIC,
             Column("test", term("verdict", WAIVABLE), "Why it would be dropped", N_("Test failed")),
-            Column("value", fixed(4), "The figure that the test judges", N_("Figure")),
+            Column("value", fixed(4), "The figure that the test judges", N_("Value")),
             Column("limit", EXACT, "The limit in `[selection]`", N_("Limit")),
             Column("other", COLUMN, "The characteristic that it is correlated with"),
         ),

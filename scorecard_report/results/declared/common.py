@@ -68,7 +68,7 @@ DRIFT = (
     Column("shift", Format("signed", 1), "Its effect on the mean score", N_("Shift in points")),
     Column("missing_rate", SHARE, "The share that is blank", N_("Missing now")),
     Column("baseline_missing_rate", SHARE, "The same in development", N_("Missing before")),
-    Column("unseen_rate", RATE, "The share in bins that development never saw", N_("Unseen")),
+    Column("unseen_rate", RATE, "The share in bins that development never saw", N_("New values")),
     Column("moved_bin", SCORE, "The position of the bin that adds most to the PSI", only=_NEWER),
     Column("moved_from", SHARE, "That bin's share in development", only=_NEWER),
     Column("moved_to", SHARE, "Its share here", only=_NEWER),

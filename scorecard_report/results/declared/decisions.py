@@ -128,7 +128,7 @@ CUTOFFS = (
             CHARACTERISTIC.meaning_here(
                 "The characteristic that gives it; the first, if several do; blank for a rule"
             ),
-            Column("code", TEXT, "The reason's code", N_("Code")),
+            Column("code", TEXT, "The reason's code", N_("Reason code")),
             Column("text", TEXT, "Its wording", N_("Wording")),
             Column(
                 "reference", fixed(1), "The points that it is measured from", N_("Reference points")

@@ -12,7 +12,10 @@ POLICY = (
         (
             Column("use", term("use", ("column", "exclusion", "rule")), "What it is", N_("Use")),
             Column(
-                "name", TEXT, "The column, the exclusion's reason, or the rule's code", N_("Name")
+                "name",
+                TEXT,
+                "The column, the exclusion's reason, or the rule's code",
+                N_("Used for"),
             ),
             Column("formula", TEXT, "As the settings give it", N_("Formula")),
             Column("rows", COUNT, "The rows of the source"),
@@ -22,7 +25,7 @@ POLICY = (
             ),
             Column("special_code", COUNT, "Else, where it met a special code", N_("Special code")),
             Column("blank_input", COUNT, "Else, where an input was blank", N_("Blank input")),
-            Column("other_cause", COUNT, "The rest, as where no WHEN holds", N_("Other")),
+            Column("other_cause", COUNT, "The rest, as where no WHEN holds", N_("Other cause")),
             Column("absent", TEXT, "Levels that it names and no row holds"),
         ),
     ),

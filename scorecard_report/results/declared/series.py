@@ -50,7 +50,7 @@ SERIES = Table(
         *FROM_SAMPLES,
         Column("cutoff", SCORE, "The lowest score that it approved"),
         Column("baseline_rows", COUNT, "The rows that its PSI was measured against"),
-        Column("overruled_share", SHARE, "Decisions taken against the card", N_("Overruled")),
+        Column("overruled_share", SHARE, "Decisions taken against the card", N_("Overridden")),
         Column("responses", TEXT, "Digests of its responses, so that none is later taken for new"),
         Column("built", TEXT, "When an earlier validation was made"),
         Column("model_digest", TEXT, "The digest of its card"),
