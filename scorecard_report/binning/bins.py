@@ -1,7 +1,6 @@
 """The bins of one column, and the one function that assigns values to them."""
 
 import re
-from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 from math import inf, nextafter
@@ -30,40 +29,34 @@ class Bin(NamedTuple):
     values: tuple[str, ...] = ()
     name: str | None = None  # of a special code
 
-    @property
-    def label(self) -> str:
-        """In English, for tables of data. For reading only: nothing is looked up by its label."""
-        return self.worded(str)
-
     def in_columns(self) -> dict[str, str | float | None]:
         """What a table must hold, beside the label, for a document to word the bin again."""
         code = self.values[0] if self.kind == "special" else None
         ends = {"lower": self.lower, "upper": self.upper}
         return {"kind": self.kind, **ends, "value": code, "special_name": self.name}
 
-    def worded(self, _: Callable[[str], str]) -> str:
-        """The label, given a function that translates its words."""
+    @property
+    def label(self) -> str:
+        """In English, for tables of data. For reading only: nothing is looked up by its label."""
         if self.kind == "category":
             more = len(self.values) - LEVELS_IN_LABEL
-            return "; ".join(map(printed_level, self.values[:LEVELS_IN_LABEL])) + (
+            return "; ".join(map(_stored_level, self.values[:LEVELS_IN_LABEL])) + (
                 f"; … (+{more:,})" if more > 0 else ""
             )
         if self.name:  # the code comes first, so no name can pass for another bin, even cut short
-            named = {"code": self.values[0], "name": printed_level(self.name)}
-            return _("Special %(code)s (%(name)s)") % named
+            return f"Special {self.values[0]} ({_stored_level(self.name)})"
         if self.kind == "special":
-            return _("Special %(code)s") % {"code": self.values[0]}
+            return f"Special {self.values[0]}"
         if self.kind != "interval":
-            return _("Missing") if self.kind == "missing" else _("Unseen")
+            return "Missing" if self.kind == "missing" else "Unseen"
         if self.lower is None:
-            return _("Any number") if self.upper is None else _bound(self.upper, "< ", "≤ ")
+            return "Any number" if self.upper is None else _bound(self.upper, "< ", "≤ ")
         if self.upper is None:
             return _bound(self.lower, "≥ ", "> ")
-        ends = {"lower": _bound(self.lower, "", "> "), "upper": _bound(self.upper, "< ", "≤ ")}
-        return _("%(lower)s to %(upper)s") % ends
+        return _bound(self.lower, "", "> ") + " to " + _bound(self.upper, "< ", "≤ ")
 
 
-def printed_level(level: str) -> str:
+def _stored_level(level: str) -> str:
     """In quotes if it could be taken for one of our own bins, or for two levels."""
     return f"“{level}”" if _CONFUSABLE.search(level) else level
 

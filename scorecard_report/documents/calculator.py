@@ -15,8 +15,10 @@ from scorecard_report.card.flags import Flag, exclusion_flag, formula_inputs
 from scorecard_report.deploy.applicants.bench import batch_of
 from scorecard_report.deploy.applicants.columns import RawColumn, Value
 from scorecard_report.deploy.applicants.maker import maker_for
+from scorecard_report.documents.formatting import bin_words
 from scorecard_report.documents.formula_lines import in_sight, read_input
 from scorecard_report.documents.input_cells import LOOKUPS, InputLine, Lookups, literal, table_cells
+from scorecard_report.documents.printed_bins import with_printed_bins
 from scorecard_report.documents.tree_cells import FIRST_COLUMN, Working
 from scorecard_report.formulas.evaluation import FALSE, TRUE, UNKNOWN
 from scorecard_report.formulas.formula_set import Worked
@@ -42,7 +44,7 @@ class Calculator:
 
     def __init__(self, book: Any, header: Any, results: Results, words: dict[str, str]) -> None:
         self.book, self.header, self.words = book, header, words
-        card = self.card = results.card
+        card = self.card = with_printed_bins(results).card
         self.table = results.records["scorecard"]
         tested = (rule.column for rule in card.exclusions if rule.column)
         self.formulas = card.formulas.only([*card.characteristics, *tested], card.conditions)
@@ -64,7 +66,7 @@ class Calculator:
         sheet, words = self.sheet, self.words
         sheet.write_string("A1", words["instructions"])
         first = "column" if self.formulas else "characteristic"
-        headings = [words[key] for key in (first, "value", "points", "cause")]
+        headings = [words[key] for key in (first, "value", "points", "cause", "bin")]
         sheet.write_row(f"A{_TOP - 2}", headings, self.header)
         sheet.freeze_panes(_TOP - 2, 0)
         if self.card.base_points:
@@ -83,11 +85,11 @@ class Calculator:
         self._results(next(self._numbers) + 1, held)
         for formula, cell in self.working.cell_of.items():
             self._working(cell, formula)
-        for columns, width in (("A:B", 42), ("C:C", 12), ("D:D", 42)):
+        for columns, width in (("A:B", 42), ("C:C", 12), ("D:E", 42)):
             sheet.set_column(columns, width)
         if self.formulas:
-            sheet.set_column("E:E", 70)
-        sheet.set_column(5, FIRST_COLUMN - 1 + self.working.width, None, None, {"hidden": True})
+            sheet.set_column("F:F", 70)
+        sheet.set_column(6, FIRST_COLUMN - 1 + self.working.width, None, None, {"hidden": True})
 
     def write_lookups(self) -> None:
         sheet = self.book.add_worksheet(LOOKUPS)
@@ -101,7 +103,7 @@ class Calculator:
     def _under(self, heading: str, items: list[Any]) -> list[Any]:
         """Write the heading, if there is anything to go under it."""
         if items:
-            headings = [self.words[heading], "", "", "", self.words["formula"]]
+            headings = [self.words[heading], "", "", "", "", self.words["formula"]]
             self.sheet.write_row(f"A{next(self._numbers)}", headings, self.header)
         return items
 
@@ -132,7 +134,7 @@ class Calculator:
         formula = in_sight(cell, self.formulas.trees[name].kind)
         stored = "" if value is None or value != value else value
         self.sheet.write_formula(line.value, f"={formula}", self.left, stored)
-        self.sheet.write_string(f"E{line.line}", self.formulas.texts[name])
+        self.sheet.write_string(f"F{line.line}", self.formulas.texts[name])
         self._line(name, {})
 
     def _line(self, name: str, tests: dict[Flag, str]) -> None:
@@ -162,6 +164,9 @@ class Calculator:
             points = f"IF({unknown},NA(),{points})"
         (position,) = self.scored.codes[self.card.characteristics.index(term.name)]
         self.sheet.write_formula(f"C{line.line}", f"={points}", None, term.points[position])
+        names = [bin_words(one) for one in term.listed]
+        name = self.lookups.at(line.of_bin(self.table, "bin"), names)
+        self.sheet.write_formula(f"E{line.line}", f"={name}", None, names[position])
         return {
             Flag("unseen", term.name): unknown,
             Flag("out_of_range", term.name): line.is_unusual(term),
@@ -177,7 +182,7 @@ class Calculator:
         formula = f"=IFERROR(IF({holds}=1,{yes},{no}),{unknown})"
         self.sheet.write_string(f"A{line}", label)
         self.sheet.write_formula(f"B{line}", formula, None, self.words[_ANSWERS[answer]])
-        self.sheet.write_string(f"E{line}", text)
+        self.sheet.write_string(f"F{line}", text)
         return line, holds, answer
 
     def _rule(self, position: int) -> tuple[int, str]:

@@ -12,6 +12,7 @@ from typing import Any
 from scorecard_report.documents import html, views
 from scorecard_report.documents.catalogues import in_language_of
 from scorecard_report.documents.grid import Grid
+from scorecard_report.documents.printed_bins import with_printed_bins
 from scorecard_report.documents.views.outline import outline_of
 from scorecard_report.findings.checks import all_checks
 from scorecard_report.findings.checks.stability import has_drifted
@@ -65,7 +66,7 @@ def _response(finding: Finding, texts: Any) -> str:
 def worded_findings(results: Results) -> list[Record]:
     """Each finding as `results.json` holds it, with the words of templates/findings/."""
     with in_language_of(results.settings):
-        return _worded_findings(results)
+        return _worded_findings(with_printed_bins(results))
 
 
 def _worded_findings(results: Results) -> list[Record]:
@@ -91,6 +92,7 @@ def _worded_findings(results: Results) -> list[Record]:
 
 
 def document_context(results: Results, findings: list[Record]) -> dict[str, Any]:
+    results = with_printed_bins(results)
     context, outline = _base(results), outline_of(results, findings)
     titles = {finding["code"]: finding["title"] for finding in findings}
     if any(answer.finding not in titles for answer in results.answers):  # a check that did not run

@@ -7,8 +7,9 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from scorecard_report.binning.bins import Bin, printed_level
+from scorecard_report.binning.bins import Bin
 from scorecard_report.card.precision import Precision
+from scorecard_report.documents.printed_bins import bin_parts, printed_level
 from scorecard_report.language import N_, current_language, localised, translated
 from scorecard_report.results.declared.parts import Format
 from scorecard_report.settings.base import number_text
@@ -88,13 +89,13 @@ def shown(value: Any, form: Format) -> str:
     return plain[form.style](value)
 
 
-def bin_words(one: Bin | Mapping[str, Any]) -> str:
+def bin_words(one: Bin | Mapping[str, Any], in_full: bool = False) -> str:
     """A bin, or a table's row for one, in the language of the document."""
     if not isinstance(one, Bin):
         if one["kind"] == "category":  # the user's own words
             return one["label"]
         one = Bin(one["kind"], one["lower"], one["upper"], (one["value"],), one["special_name"])
-    return one.worded(translated)
+    return listed(bin_parts(one, in_full), "; ")
 
 
 def mid_sentence(words: str) -> str:
@@ -104,9 +105,9 @@ def mid_sentence(words: str) -> str:
 
 def group_words(row: Mapping[str, Any]) -> str:
     """A segment or protected group. The small ones are reported together."""
-    return (
-        translated("Other") if row["group"] is None else bin_words({**row, "label": row["group"]})
-    )
+    if row["group"] is None:
+        return translated("All smaller groups")
+    return bin_words({**row, "label": row["group"]})
 
 
 def terms(codes: Iterable[str], words: Mapping[str, str]) -> list[str]:

@@ -45,6 +45,10 @@ class Lookups:
         self.rows.append((text, 0))
         return f"{LOOKUPS}!$A${len(self.rows) + 1}"
 
+    def at(self, position: str, texts: Sequence[str]) -> str:
+        """The text at a position, counted from 0."""
+        return f"INDEX({self._ranges((text, 0) for text in texts)[0]},{position}+1)"
+
     def of_text(self, subject: str, entries: Mapping[str, float]) -> str:
         """The subject's entry, or 0. MATCH would ignore letter case, and expand * and ?."""
         if not (listed := [(text, entry) for text, entry in entries.items() if text]):
@@ -75,19 +79,19 @@ class InputLine:
 
     @property
     def text(self) -> str:
-        return f"F{self.line}"
-
-    @property
-    def exactly(self) -> str:
         return f"G{self.line}"
 
     @property
-    def loosely(self) -> str:
+    def exactly(self) -> str:
         return f"H{self.line}"
 
     @property
-    def found(self) -> str:
+    def loosely(self) -> str:
         return f"I{self.line}"
+
+    @property
+    def found(self) -> str:
+        return f"J{self.line}"
 
     def as_text(self) -> str:
         """Without spaces at the ends. TRIM alone would close up those inside too."""

@@ -15,7 +15,7 @@ from scorecard_report.documents.input_cells import Lookups, lower_case
 from scorecard_report.formulas.tree import PLACES, ROUNDED_BELOW, SPELT_BELOW, Node
 from scorecard_report.settings.base import number_text
 
-FIRST_COLUMN, COLUMNS = 9, 16_384  # from J to the last that a sheet has
+FIRST_COLUMN, COLUMNS = 10, 16_384  # from K to the last that a sheet has
 _PAIRWISE = {
     "+": "{0}+{1}",
     "-": "{0}-{1}",
