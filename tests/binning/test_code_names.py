@@ -15,7 +15,7 @@ from tests.helpers import ROLES, SPLIT, book
 
 NAME = "=Never <b>Late</b> 100%"
 LABEL = f"Special -999 ({NAME})"
-BARE = re.compile(r"(?i)special -999(?! \()")
+BARE = re.compile(r"(?i)(special|code) -999(?! \()")
 LOANS = book(3000)
 
 
@@ -40,10 +40,10 @@ def test_no_document_prints_the_code_without_its_name(named):
     later = sr.validate(folder, book(2000, seed=1))
     pages = [one.render("report.html.j2", paper=True) for one in (pack, later)]
     for page in (*pages, pack.card._repr_html_()):
-        assert str(escape(LABEL)) in page
+        assert str(escape(f"Code -999 ({NAME})")) in page
         assert NAME not in page
         assert not BARE.search(page)
-    assert "special -999 (No Record)" in pages[0]
+    assert "Code -999 (No Record)" in pages[0]
     assert not BARE.search(pack.render("committee.html.j2", paper=True))
     assert LABEL in later.results.tables["segments"]["group"].tolist()
 

@@ -38,7 +38,7 @@ def test_they_stay_out_and_get_outcomes_by_group_in_later_validations_too(tmp_pa
     }
     assert not set(signs) & set(pack.card.characteristics)
     folder = pack.write(tmp_path / "pack", pdf=False)
-    assert "It gives another away" in (folder / "report.html").read_text()
+    assert "It reveals another" in (folder / "report.html").read_text()
     for one in (pack, sr.validate(folder, people(1))):
         assert set(one.tables["protected_groups"]["column"]) == set(signs)
 

@@ -114,7 +114,7 @@ def test_every_table_of_decisions_agrees_with_the_rows():
         0
     ]
     assert pack.results.facts.not_approved == len(rows) - len(approved)
-    assert "The card cannot place" in pack.render("committee.html.j2", paper=True)
+    assert "It never approves those" in pack.render("committee.html.j2", paper=True)
 
 
 def test_score_ends_with_the_causes_and_any_shift(scoped, tmp_path):

@@ -64,7 +64,7 @@ def test_build_says_what_entered_and_left_and_the_pack_does_not(tmp_path, monkey
     assert set(re.findall(r"(?m)^  ([+-] .*)", build("--exclude", "arrears"))) == {
         "+ a_copy entered.",
         "- usage left. Duplicate (a_copy).",
-        "- arrears left. Not a candidate: excluded in the settings.",
+        "- arrears left. Not a candidate: left out by the modeller.",
         "- old left. No longer in the data.",
     }
     replacing = files_of(tmp_path / "pack")

@@ -12,7 +12,7 @@ CAUSES = {
     "excluded": "The build excluded such applicants.",
     "all_blank": "Every characteristic is blank.",
     "unreadable": "This value cannot be read.",
-    "undecided": "Development never left this rule undecided.",
+    "undecided": "A missing value leaves this rule undecided.",
 }
 
 

@@ -161,7 +161,7 @@ def test_no_text_runs_off_the_page(troubled):
     assert max(map(float, re.findall(r'xMax="([\d.]+)"', boxes))) < 612 - 45
 
 
-def test_hundreds_of_levels_are_cut_short_in_print_and_whole_in_the_table():
+def test_hundreds_of_levels_are_cut_short_in_a_bin_table_and_whole_in_the_points():
     rng = np.random.default_rng(0)
     level = rng.integers(0, 600, 60_000)
     pack = sr.build(
@@ -172,7 +172,9 @@ def test_hundreds_of_levels_are_cut_short_in_print_and_whole_in_the_table():
         max_bins=2,
     )
     assert pack.tables["scorecard"]["value"].nunique() == 600
-    assert "more, listed in tables/scorecard.csv" in pack.render("report.html.j2", paper=True)
+    before, points = pack.render("report.html.j2", paper=True).split("This table is the model")
+    assert re.search(r"L\d+; … \(\+\d{3}\)", before)
+    assert len(set(re.findall(r"\bL\d+(?=[;<])", points))) == 600
 
 
 def test_own_templates_override_ours(tmp_path):

@@ -88,7 +88,7 @@ def test_the_words_of_compare_are_marked(language, written, tmp_path):
     after = sr.build(book(), **SPLIT, margin=0.1, loss_given_default=0.6, exclude=["home"], pdo=40)
     comparison = sr.compare(written, after.write(tmp_path / "after", pdf=False))
     for text in (repr(comparison), comparison.html()):
-        for words in ("in the model", "base points", "Special -999", "Characteristics"):
+        for words in ("in the model", "base points", "Code -999", "Characteristics"):
             assert f"⟦{words}⟧" in text
 
 

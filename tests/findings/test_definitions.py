@@ -27,7 +27,7 @@ def test_the_printed_policy_is_the_one_applied():
     assert (finding["status"], finding["threshold"]) == ("warn", 0.125)
     warns, fails = policy_line(pack, "Stability of the characteristics")
     assert ("over 0.125" in warns, fails) == (True, "Never")
-    assert "12.5%" in policy_line(pack, "Unseen values")[0]
+    assert "12.5%" in policy_line(pack, "New values")[0]
 
 
 def test_a_check_cannot_apply_a_rule_that_is_not_printed(built):

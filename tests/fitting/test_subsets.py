@@ -90,7 +90,7 @@ def test_folds_and_rejects_keep_to_the_size():
     pack = sr.build(overlapping(0), "bad", max_characteristics=2, rejects=rejects)
     assert len(pack.card.characteristics) == 2
     assert set(pack.tables["folds"]["characteristics"]) == {2}
-    assert "highest likelihood" in pack.render("report.html.j2", paper=True)
+    assert "fitted development best" in pack.render("report.html.j2", paper=True)
 
 
 @pytest.mark.parametrize(("strength", "weighted"), [(1, True), (4, False)])

@@ -141,7 +141,7 @@ def test_the_documents_claim_only_what_was_done(level):
     report, paper = text_of(level), text_of(level, "committee")
     assert "No binning and no selection took place" in report
     assert "At the unchanged cut-offs, approvals go from" in paper
-    for claim in ("chosen from", "shaped the bins", "Shrinkage", "Selection tests", "Wrong signs"):
+    for claim in ("chosen from", "shaped the card", "Shrinkage", "Selection tests", "Wrong signs"):
         assert claim not in report
     assert "scorecard-report recalibrate" not in report + paper
     assert not {"leakage", "signs", "thin_bins"} & set(statuses(level))

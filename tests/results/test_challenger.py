@@ -134,7 +134,7 @@ def test_a_sound_card_passes_and_is_rebuilt(tmp_path):
 def test_it_is_not_assessed_unless_it_ran(built):
     assert statuses(built)["challenger"] == "not_assessed"
     pack = sr.build(book(1000), **ROLES, holdout=0, challenger=True)
-    assert "no unseen sample" in finding(pack)["message"]
+    assert "kept back for testing" in finding(pack)["message"]
 
 
 def test_without_scikit_learn_it_stops_before_reading_and_other_builds_work(monkeypatch):

@@ -142,10 +142,10 @@ def test_a_characteristic_that_most_folds_leave_out_is_a_finding(built):
     assert judged(built, [card] * 3 + [swapped] * 2)["status"] == "pass"
     found = judged(built, [card] * 2 + [swapped] * 3)
     assert (found["status"], found["subjects"], found["observed"]) == ("warn", ["usage"], 0.4)
-    assert re.search("2 of the 5 folds.*noise, which is much like it", found["message"], re.I)
+    assert re.search("2 of 5 reruns.*noise, which is much like it", found["message"], re.I)
     listed, not_run = judged(built, [card] * 5, only=card), judged(built, [])
     assert listed["status"] == not_run["status"] == "not_assessed"
-    assert "no choice" in listed["message"] and "not run" in not_run["message"]
+    assert "no selection" in listed["message"] and "not run" in not_run["message"]
 
 
 @pytest.mark.parametrize(("chi_square", "status"), [(40, "pass"), (8, "warn")])

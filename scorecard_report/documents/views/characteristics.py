@@ -1,4 +1,4 @@
-"""What is shown of each characteristic: its points, its bins and their WOE by sample."""
+"""What is shown of each characteristic: its bins, and their WOE by sample."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,13 +14,6 @@ STRONGEST_PAIRS = 10
 
 
 @dataclass(frozen=True)
-class PointsLine:
-    bin: Bin
-    points: float | None  # None where scoring stops with an error
-    covers: list[Bin]  # on the last line: the blanks and codes that have no line of their own
-
-
-@dataclass(frozen=True)
 class ThenAndNow:
     bin: Bin
     points: float
@@ -33,20 +26,6 @@ class WoeChart:
     series: list[Series]
     bins: list[str]
     height: int
-
-
-def points_lines(results: Results, term: Characteristic) -> list[PointsLine]:
-    unlisted = [i for i in term.unknown if term.ordinary <= i < term.unseen]
-    refused = term.unknown if results.card.unseen == "error" else ()
-    return [
-        PointsLine(
-            one,
-            None if i in refused else term.points[i],
-            [term.listed[k] for k in unlisted] if i == term.unseen else [],
-        )
-        for i, one in enumerate(term.listed)
-        if i not in unlisted
-    ]
 
 
 def bin_at(results: Results, characteristic: str, position: int) -> Bin:
