@@ -71,16 +71,14 @@ class BinnedColumn:
         return render(
             template,
             bins=bins,
-            ranges=[[row[end] for end in ENDS] for row in bins],
             listed=found.bins.listed,
-            ordinary=found.bins.ordinary,
             w=words(),
             style=Style(),
             **about,
         )
 
     def svg(self) -> str:
-        """The chart of WOE and share by bin."""
+        """The chart of each bin's share, bad rate and WOE."""
         return self._render("notebook/chart.svg.j2").strip()
 
     def __repr__(self) -> str:

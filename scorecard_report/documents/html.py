@@ -14,7 +14,7 @@ from typing import Any
 import jinja2
 
 from scorecard_report.documents.catalogues import open_language
-from scorecard_report.documents.charts import plot, series_of
+from scorecard_report.documents.charts.for_templates import CHARTING
 from scorecard_report.documents.compiled import CompiledTemplates
 from scorecard_report.documents.formatting import FILTERS, left, printable
 from scorecard_report.documents.location import FONTS, templates_folder
@@ -83,9 +83,7 @@ def _environment_in(language: Language, own: Path | None, markup: bool) -> jinja
         translated, translated_plural, newstyle=True, pgettext=translated_in
     )
     environment.filters.update(FILTERS)
-    environment.globals.update(
-        plot=plot, series=series_of, left=left, data_url=data_url, font_files=_font_files
-    )
+    environment.globals.update(CHARTING, left=left, data_url=data_url, font_files=_font_files)
     environment.globals["language_tag"] = language.tag
     return environment
 

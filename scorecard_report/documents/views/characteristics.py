@@ -1,12 +1,10 @@
 """What is shown of each characteristic: its points, its bins and their WOE by sample."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from scorecard_report.binning.bins import Bin
 from scorecard_report.binning.intervals import ENDS
 from scorecard_report.card.card import Characteristic
-from scorecard_report.documents.charts import Series, series_of
 from scorecard_report.results.results import Record, Results, Row
 
 MOST_CORRELATED = 14  # characteristics in a matrix that fits the page
@@ -26,13 +24,6 @@ class ThenAndNow:
     points: float
     then: Row | None
     now: Row | None
-
-
-@dataclass(frozen=True)
-class WoeChart:
-    series: list[Series]
-    bins: list[str]
-    height: int
 
 
 def points_lines(results: Results, term: Characteristic) -> list[PointsLine]:
@@ -74,56 +65,29 @@ def then_and_now(results: Results, term: Characteristic) -> list[ThenAndNow]:
     ]
 
 
-def woe_chart(
-    results: Results,
-    term: Characteristic,
-    positions: list[int],
-    sample_names: Mapping[str, str],
-    volume_name: str,
-) -> WoeChart | None:
-    """Bars for the share of one sample, and a line for the WOE of each that has outcomes.
+def bins_by_sample(results: Results, term: Characteristic, positions: list[int]) -> list[Record]:
+    """The chart's table: these bins in each sample that has outcomes.
 
-    The sample of the bars also has the intervals of its WOE.
+    Intervals are those of the table above the chart or, where that has none, of the sample's counts.
     """
     building = results.kind == "model"
-    bars, lines = [], []
-    for sample in results.rows("samples"):
-        name = sample["sample"]
-        rows = [
-            row | {"place": positions.index(row["bin"])}
-            for row in results.rows("bin_counts", characteristic=term.name, sample=name)
-            if row["bin"] in positions
-        ]
-        is_main = name == ("development" if building else "current")
-        if is_main:
-            bars.append(
-                series_of("bars", rows, "share", "volume", volume_name, x="place", second=True)
-            )
-        if sample["gini"] is not None and (building or name in ("development", "current")):
-            ordered = sum(row["bin"] < term.ordinary for row in rows)
-            line = series_of(
-                "joined", rows, "woe", name, sample_names[name], x="place", joins=ordered
-            )
-            if is_main:
-                line["ranges"] = _intervals(results, term, rows)
-            lines.append(line)
-    # The longer its table, the lower the chart, so that two characteristics share a page.
-    short = len(positions) <= 5 and not term.groups
-    height = 180 if short else 155 if len(positions) <= 8 else 120
-    numbers = [str(number) for number in range(1, len(positions) + 1)]
-    return WoeChart(bars + lines, numbers, height) if lines else None
-
-
-def _intervals(
-    results: Results, term: Characteristic, counted: list[Record]
-) -> list[list[float | None]]:
-    """Those of the table above the chart or, where that has none, of the sample's own counts."""
     printed = {
-        row["bin"]: row
+        row["bin"]: {end: row.get(end) for end in ENDS}
         for row in results.rows("bins", characteristic=term.name)
         if not row.get("inferred")
     }
-    return [[printed.get(row["bin"], row).get(end) for end in ENDS] for row in counted]
+    found = []
+    for sample in results.rows("samples"):
+        name = sample["sample"]
+        if sample["gini"] is None or not (building or name in ("development", "current")):
+            continue
+        rows = results.rows("bin_counts", characteristic=term.name, sample=name)
+        counted: dict[int, Record] = {row["bin"]: row for row in rows}
+        empty = {"sample": name, "share": None, "bad_rate": None, "woe": None}
+        for i in positions:
+            ends = printed.get(i, {}) if name == "development" and i in counted else {}
+            found.append(counted.get(i, empty) | ends | {"bin": i, "kind": term.listed[i].kind})
+    return found
 
 
 def correlation_triangle(results: Results) -> list[tuple[Characteristic, list[float | None]]]:

@@ -57,7 +57,8 @@ def own_cutoffs(results: Results, table: str) -> list[Row]:
 
 def trade_off_points(results: Results) -> list[Row]:
     rows = [row for row in results.rows("cutoffs") if row["approval_rate"] >= CHART_FROM]
-    return rows[:: len(rows) // CHART_POINTS + 1] + rows[-1:]
+    every, own = len(rows) // CHART_POINTS + 1, own_cutoffs(results, "cutoffs")
+    return [row for i, row in enumerate(rows) if i % every == 0 or row in own or row is rows[-1]]
 
 
 def explorer(results: Results) -> Explorer:

@@ -60,7 +60,17 @@ def series_lines(
     runs = groupby(placed, lambda row: row[column] is not None and row["card"])
     parts = [list(part) for card, part in runs if card]
     return [
-        series_of("joined", part, column, ink, "" if i else name, x="place", **ends)
+        series_of(
+            "joined",
+            part,
+            column,
+            ink,
+            "" if i else name,
+            "series",
+            x="place",
+            heading=name,
+            **ends,
+        )
         for i, part in enumerate(parts)
     ]
 

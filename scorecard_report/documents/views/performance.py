@@ -24,13 +24,21 @@ def ranked_samples(results: Results) -> list[Row]:
     return [row for row in results.rows("samples") if row["gini"] is not None]
 
 
-def capture_curves(results: Results, across: str, names: Mapping[str, str]) -> list[Series]:
+def capture_curves(
+    results: Results, across: str, names: Mapping[str, str], chance: str = ""
+) -> list[Series]:
     """The share of bads caught, from the origin, for each sample and for chance."""
     origin, end = ({across: x, "cumulative_bads": x} for x in (0, 1))
-    curves = [series_of("line", [origin, end], "cumulative_bads", "guide", x=across)]
+    curves = [
+        series_of(
+            "line", [origin, end], "cumulative_bads", "guide", chance, x=across, reference=True
+        )
+    ]
     for sample in (row["sample"] for row in ranked_samples(results)):
         rows = [origin, *results.rows("curves", sample=sample)]
-        curves.append(series_of("line", rows, "cumulative_bads", sample, names[sample], x=across))
+        curves.append(
+            series_of("line", rows, "cumulative_bads", sample, names[sample], x=across, marked=True)
+        )
     return curves
 
 

@@ -11,7 +11,7 @@ def vintage_curves(results: Results, others: str) -> list[Series]:
 
     def curve(cohort: str, ink: str, name: str) -> Series:
         rows = [{"month": 0, "default_rate": 0}, *results.rows("vintages", cohort=cohort)]
-        return series_of("line", rows, "default_rate", ink, name, x="month")
+        return series_of("line", rows, "default_rate", ink, name, x="month", heading=cohort)
 
     rest = [cohort for cohort in cohorts if cohort not in inks]
     return [

@@ -1,0 +1,93 @@
+"""A chart on its side: a line for each name, and panels beside them that each measure one thing.
+
+Names are read level, so there may be many, and they may be long.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from scorecard_report.documents.charts.axes import extent, labels_under, number_axis
+from scorecard_report.documents.charts.series import Series
+from scorecard_report.documents.charts.shapes import MARKER_SIZE, Frame, shape, side_by_side
+from scorecard_report.documents.charts.text import LINE, Label, stacked, width_of, wrapped
+
+NARROW = 500
+LOWEST, HIGHEST, ALL_LINES = 13, 24, 132  # a line's height, and what all of them aim at on paper
+NAMES_SHARE = 0.32  # of the width, at most
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    form: str
+    series: Sequence[Series]  # their x is the number of a line
+    weight: float = 1  # of its width
+    heading: str = ""  # in the chart's data, if not its title
+
+
+def panel_plot(
+    names: Sequence[str], panels: Sequence[Panel], width: int, names_title: str = ""
+) -> dict[str, Any]:
+    narrow = width < NARROW
+    gap = 10 if narrow else 22
+    room = width * NAMES_SHARE
+    lines = _distinct(names, room, 3 if narrow else 2)
+    left = round(
+        max(width_of(w) for name in [*lines, wrapped(names_title, room, 1)] for w in [*name, ""])
+    )
+    left += 12
+    unit = (width - left - 6 - gap * (len(panels) - 1)) / sum(one.weight for one in panels)
+    titles = [wrapped(one.title, (one.weight * unit + gap / 2) / 1.05, 3) for one in panels]
+    top = LINE * max(map(len, titles)) + 3
+
+    pitch = HIGHEST if narrow else min(max(ALL_LINES // max(len(names), 1), LOWEST), HIGHEST)
+    heights = [max(pitch, LINE * len(name) + 2) for name in lines]
+    edges = list(accumulate(heights, initial=top))
+    middles = [edge + height / 2 for edge, height in zip(edges, heights, strict=False)]
+    floor = edges[-1]
+
+    labels = [
+        label
+        for name, middle in zip(lines, middles, strict=True)
+        for label in stacked(name, left - 8, middle - LINE * len(name) / 2, "end")
+    ]
+    headings: list[Label] = stacked(wrapped(names_title, room, 1), left - 8, top - 3 - LINE, "end")
+    shapes, gridlines, guides, start = [], "", "", float(left)
+    for panel, title in zip(panels, titles, strict=True):
+        end = start + panel.weight * unit
+        axis = number_axis(extent(panel.series), start, end, panel.form, 36, tight=True)
+        gridlines += "".join(f"M{axis.at(at)} {top}V{floor}" for at, _ in axis.ticks)
+        guides += f"M{axis.at(0)} {top}V{floor}M{start:.1f} {floor}H{end:.1f}"
+        labels += labels_under(axis, floor + 2, start - gap / 2 + 2, min(end + gap / 2 - 2, width))
+        headings += stacked(title, start, top - 3 - LINE * len(title), "start")
+        count = len(panel.series)
+        bars = all(one["kind"] == "bars" for one in panel.series)
+        step = pitch * 0.66 / max(count, 1) if bars else min(MARKER_SIZE + 1, (pitch - 1) / count)
+        for one, shift in zip(panel.series, side_by_side(count, step), strict=True):
+            frame = Frame(
+                lambda line: middles[int(line)], axis, step * 0.9, shift, on_its_side=True
+            )
+            shapes.append(shape(one, frame))
+        start = end + gap
+    striped = zip(edges[::2], heights[::2], strict=False)
+    return {
+        "height": floor + LINE + 4,
+        "series": shapes,
+        "bands": "".join(f"M0 {edge}h{width}v{height}H0z" for edge, height in striped),
+        "gridlines": gridlines,
+        "guides": guides,
+        "labels": labels,
+        "titles": headings,
+        "tags": [],
+        "x_title": "",
+    }
+
+
+def _distinct(names: Sequence[str], room: float, most: int) -> list[list[str]]:
+    """Each name's lines. If shortening makes two alike, all are numbered, as in their table."""
+    lines = [wrapped(name, room, most) for name in names]
+    if len(set(map(tuple, lines))) == len(set(names)):
+        return lines
+    return [wrapped(f"{number}. {name}", room, most) for number, name in enumerate(names, 1)]
