@@ -41,8 +41,6 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(
-        50_000
-    )  # or it searches the libraries over and over as they load
+    gc.set_threshold(50_000)  # or it searches the libraries over and over as they load
     atexit.register(gc.freeze)  # and once more on the way out
     app(prog_name="scorecard-report")

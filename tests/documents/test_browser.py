@@ -78,3 +78,40 @@ def test_awkward_names_run_nothing_and_fit_a_phone(browser, awkward):
     assert page.get_by_role("heading", name="<script>alert(1)</script>").count() == 1
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert trouble == []
+
+
+def test_charts_fit_a_phone_and_give_their_values(browser, demo):
+    page, trouble = opened(browser, demo / "pack", 390, has_touch=True)
+    drawn = page.evaluate("""[...document.querySelectorAll('figure .drawing svg')]
+        .map((svg) => [svg.getBoundingClientRect(), svg.viewBox.baseVal.width])
+        .filter(([box]) => box.width).map(([box, units]) => [box.right, 10 * box.width / units])""")
+    assert len(drawn) == page.locator("figure").count()
+    assert all(right <= 390 and type_size >= 10 for right, type_size in drawn)
+
+    figure = page.locator("figure", has_text="Housing: share")
+    chart, reading = figure.locator(".drawing"), figure.locator(".reading")
+    counts = pd.read_csv(demo / "pack/tables/bin_counts.csv").query("characteristic == 'housing'")
+    first, second, *_, last = counts.sort_values("bin", kind="stable").itertuples()
+
+    def reads(row):
+        text, box = " ".join(reading.text_content().split()), reading.bounding_box()
+        assert box["x"] >= 0 and box["x"] + box["width"] <= 390
+        return f"Bad rate {row.bad_rate:.2%}" in text and f"WOE {row.woe:.3f}" in text
+
+    chart.focus()
+    assert reads(first)
+    page.keyboard.press("ArrowDown")
+    assert reads(second)
+    page.keyboard.press("End")
+    assert reads(last)
+    page.keyboard.press("Tab")
+    assert reading.text_content() == ""
+    assert not chart.evaluate("chart => chart.contains(document.activeElement)")
+    for point_at in (page.mouse.move, page.touchscreen.tap):
+        chart.focus()
+        page.keyboard.press("End")
+        ring = figure.locator(".ring").bounding_box()
+        page.keyboard.press("Home")
+        point_at(ring["x"] + 5, ring["y"] + 5)
+        assert reads(last)
+    assert trouble == []

@@ -11,7 +11,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 import scorecard_report as sr
 from scorecard_report.binning.intervals import woe_interval
 from scorecard_report.binning.woe import Totals
-from scorecard_report.documents.charts import TAG_HEIGHT, plot
+from scorecard_report.documents.charts.plot import plot
+from scorecard_report.documents.charts.text import LINE
 from scorecard_report.documents.context import worded_findings
 from scorecard_report.documents.views.mix import MOST_LINES, _lines, shifts
 from scorecard_report.findings.checks import all_checks
@@ -95,17 +96,20 @@ def test_many_bins_fold_into_one_line_and_their_names_stay_apart(built):
     assert np.allclose(np.sum([line["y"] for line in lines], axis=0), 1)
     drawn = plot(lines, 660, 160, list("abcde"), "percent")
     heights = sorted(tag["y"] for tag in drawn["tags"])
-    assert np.diff(heights).min() > TAG_HEIGHT - 0.2
+    assert np.diff(heights).min() > LINE - 0.2
     assert heights[0] > 0 and heights[-1] < drawn["y"].start + 4
 
 
 def test_a_wide_or_open_interval_runs_off_the_chart_without_a_cap():
     ranges = [(-0.6, -0.4), (0.2, None), (-9, 9), (None, None)]
     drawn = plot(
-        [{"kind": "dots", "y": [-0.5, 0.5, 0, 0], "ranges": ranges}], 660, 160, list("abcd")
+        [{"kind": "dots", "ink": "main", "y": [-0.5, 0.5, 0, 0], "ranges": ranges}],
+        660,
+        160,
+        list("abcd"),
     )
-    whiskers = drawn["series"][0]["whiskers"]
-    assert (whiskers.count("V"), whiskers.count("h6")) == (3, 3)
+    strokes = re.findall(r"M(\S+) \S+L(\S+) ", drawn["series"][0]["whiskers"])
+    assert sorted(x == to for x, to in strokes) == [False] * 3 + [True] * 3  # caps, and stems
     assert drawn["y"].high <= 1
 
 

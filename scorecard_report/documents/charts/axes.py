@@ -6,13 +6,21 @@ from itertools import pairwise
 from math import ceil, floor, log10
 
 from scorecard_report.documents.charts.series import Series
-from scorecard_report.documents.charts.text import Label, stacked, width_of, wrapped
+from scorecard_report.documents.charts.text import (
+    Label,
+    as_text,
+    shortened,
+    stacked,
+    width_of,
+    wrapped,
+)
 from scorecard_report.documents.formatting import short
+from scorecard_report.language import localised
 
 FORMATS: dict[str, Callable[[float], str]] = {
     "number": short,
-    "score": lambda value: f"{value:z.10g}",
-    "percent": lambda value: f"{round(100 * value, 6):zg}%",
+    "score": lambda value: localised(f"{value:z.10g}"),
+    "percent": lambda value: localised(f"{round(100 * value, 6):zg}%"),
 }
 GAP = 5  # between two labels
 ALL_NAMED = 6  # so few categories are wrapped; more are a sequence, and some names are skipped
@@ -48,7 +56,7 @@ def number_axis(
     )
     first = floor(low / step + 1e-9)
     ticks = [i * step for i in range(first, max(ceil(high / step - 1e-9), first + 1) + 1)]
-    ends = ticks[0], ticks[-1]
+    ends: tuple[float, float] = ticks[0], ticks[-1]
     if tight and high > low:
         margin = span * 4 / abs(end - start)  # for a marker
         near = low - margin * (low != 0), high + margin * (high != 0)
@@ -58,7 +66,7 @@ def number_axis(
 
 
 def category_axis(labels: Sequence[str], start: float, end: float) -> Axis:
-    return Axis(-0.5, max(len(labels), 1) - 0.5, start, end, list(enumerate(labels)))
+    return Axis(-0.5, max(len(labels), 1) - 0.5, start, end, list(enumerate(map(as_text, labels))))
 
 
 def extent(series: Sequence[Series]) -> list[float]:
@@ -79,7 +87,7 @@ def labels_under(axis: Axis, top: float, left: float, right: float) -> list[Labe
     """
     placed = []
     for value, words in axis.ticks:
-        words = "".join(wrapped(words, LONGEST_NAME, 1))
+        words = shortened(words, LONGEST_NAME)
         half = width_of(words) / 2
         placed.append((min(max(axis.at(value), left + half), right - half), half, words))
     zero = next((i for i, (value, _) in enumerate(axis.ticks) if value == 0), 0)

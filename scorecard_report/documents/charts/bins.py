@@ -41,11 +41,11 @@ def bin_series(
         lines = [own.get(i, blank) for i in bins]
         name = (sample_names or {}).get(sample, sample) if sample else ""
         ink, about = sample or "main", {"like": "bin_counts", "heading": name}
-        woe = series_of("joined", lines, "woe", ink, name, joins=ordered, **about)
+        woe = series_of("joined", lines, "woe", ink, joins=ordered, **about)
         if sample == (main if main in samples else samples[0]):
             found.share.append(series_of("bars", lines, "share", "volume", **about))
             woe["ranges"] = [[line.get(end) for end in ENDS] for line in lines]
             woe["forms"]["ends"] = _ENDS_PRINTED
-        found.bad_rate.append(series_of("stems", lines, "bad_rate", ink, **about))
+        found.bad_rate.append(series_of("stems", lines, "bad_rate", ink, name, **about))
         found.woe.append(woe)
     return found

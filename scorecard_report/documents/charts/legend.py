@@ -34,9 +34,9 @@ def legend(shapes: Sequence[Series], width: int) -> Legend:
                 "line": one["line"] and path([(x, y), (x + size, y)]),
                 "dots": one["dots"] and markers([(middle, y)], one["ink"]),
                 "bars": one["bars"] and f"M{x} {y - 4}h{size}v8h-{size}z",
-                "whiskers": "",
+                "whiskers": one["whiskers"] and f"M{middle} {y - 5}v10m-2 0h4m-4-10h4",
             }
         )
         labels.append(Label(x + size + 4, y + TO_BASELINE, words, "start"))
         x += size + 4 + width_of(words) + SPACE
-    return Legend(keys, labels, rows * ROW + 2 if rows else 0)
+    return Legend(keys, labels, rows * ROW + 3 if rows else 0)

@@ -14,7 +14,7 @@ from scorecard_report.documents.charts.shapes import MARKER_SIZE, Frame, shape, 
 from scorecard_report.documents.charts.text import LINE, Label, stacked, width_of, wrapped
 
 NARROW = 500
-LOWEST, HIGHEST, ALL_LINES = 13, 24, 132  # a line's height, and what all of them aim at on paper
+LOWEST, HIGHEST, ALL_LINES = 13, 24, 148  # a line's height, and what all of them aim at on paper
 NAMES_SHARE = 0.32  # of the width, at most
 
 
@@ -34,12 +34,10 @@ def panel_plot(
     gap = 10 if narrow else 22
     room = width * NAMES_SHARE
     lines = _distinct(names, room, 3 if narrow else 2)
-    left = round(
-        max(width_of(w) for name in [*lines, wrapped(names_title, room, 1)] for w in [*name, ""])
-    )
-    left += 12
-    unit = (width - left - 6 - gap * (len(panels) - 1)) / sum(one.weight for one in panels)
-    titles = [wrapped(one.title, (one.weight * unit + gap / 2) / 1.05, 3) for one in panels]
+    heading = wrapped(names_title, room, 1)
+    left = round(max((width_of(w) for name in (*lines, heading) for w in name), default=0)) + 12
+    widths = _widths(panels, width - left - 6 - gap * (len(panels) - 1), gap / 2)
+    titles = [wrapped(p.title, own + gap / 2, 3) for p, own in zip(panels, widths, strict=True)]
     top = LINE * max(map(len, titles)) + 3
 
     pitch = HIGHEST if narrow else min(max(ALL_LINES // max(len(names), 1), LOWEST), HIGHEST)
@@ -53,19 +51,19 @@ def panel_plot(
         for name, middle in zip(lines, middles, strict=True)
         for label in stacked(name, left - 8, middle - LINE * len(name) / 2, "end")
     ]
-    headings: list[Label] = stacked(wrapped(names_title, room, 1), left - 8, top - 3 - LINE, "end")
+    headings: list[Label] = stacked(heading, left - 8, top - 3 - LINE, "end")
     shapes, gridlines, guides, start = [], "", "", float(left)
-    for panel, title in zip(panels, titles, strict=True):
-        end = start + panel.weight * unit
+    for panel, title, own in zip(panels, titles, widths, strict=True):
+        end = start + own
         axis = number_axis(extent(panel.series), start, end, panel.form, 36, tight=True)
         gridlines += "".join(f"M{axis.at(at)} {top}V{floor}" for at, _ in axis.ticks)
         guides += f"M{axis.at(0)} {top}V{floor}M{start:.1f} {floor}H{end:.1f}"
         labels += labels_under(axis, floor + 2, start - gap / 2 + 2, min(end + gap / 2 - 2, width))
         headings += stacked(title, start, top - 3 - LINE * len(title), "start")
-        count = len(panel.series)
+        count = max(len(panel.series), 1)
         bars = all(one["kind"] == "bars" for one in panel.series)
-        step = pitch * 0.66 / max(count, 1) if bars else min(MARKER_SIZE + 1, (pitch - 1) / count)
-        for one, shift in zip(panel.series, side_by_side(count, step), strict=True):
+        step = pitch * 0.66 / count if bars else min(MARKER_SIZE + 1, pitch * 0.85 / count)
+        for one, shift in zip(panel.series, side_by_side(count, step), strict=False):
             frame = Frame(
                 lambda line: middles[int(line)], axis, step * 0.9, shift, on_its_side=True
             )
@@ -83,6 +81,18 @@ def panel_plot(
         "tags": [],
         "x_title": "",
     }
+
+
+def _widths(panels: Sequence[Panel], room: float, overhang: float) -> list[float]:
+    """By weight, but the widest gives way so that no title need break a word."""
+    unit = room / sum(one.weight for one in panels)
+    words = (max(map(width_of, one.title.split()), default=0) - overhang for one in panels)
+    widths = [
+        max(one.weight * unit, min(word, room / len(panels)))
+        for one, word in zip(panels, words, strict=True)
+    ]
+    widths[widths.index(max(widths))] -= sum(widths) - room
+    return widths
 
 
 def _distinct(names: Sequence[str], room: float, most: int) -> list[list[str]]:

@@ -14,11 +14,18 @@ from scorecard_report.documents.charts.axes import (
     number_axis,
 )
 from scorecard_report.documents.charts.series import Measure, Series, form_and_title, places
-from scorecard_report.documents.charts.shapes import MARKER_SIZE, Frame, shape, side_by_side
+from scorecard_report.documents.charts.shapes import (
+    MARKER_SIZE,
+    Frame,
+    has_markers,
+    shape,
+    side_by_side,
+)
 from scorecard_report.documents.charts.text import (
     LINE,
     TO_BASELINE,
     Label,
+    as_text,
     shortened,
     spread,
     stacked,
@@ -124,7 +131,7 @@ def _marked(
     lines: Sequence[tuple[float, str]], across: Axis, top: float, width: int
 ) -> tuple[list[Label], str]:
     """The words of upright lines, moved apart above them, and a leader from each line."""
-    named = [(across.at(at), words) for at, words in lines if words]
+    named = [(across.at(at), as_text(words)) for at, words in lines if words]
     if sum(width_of(words) + 8 for _, words in named) > width:  # say each thing once
         named = sorted((x, words) for words, x in {w: x for x, w in reversed(named)}.items())
         named = [(x, shortened(words, width / len(named) - 8)) for x, words in named]
@@ -145,7 +152,7 @@ def _shapes(
     slot = across.at(1) - across.at(0)
     bar = min(slot * 0.6, 32)
     frames = [Frame(across.at, second if one.get("second") else up, bar) for one in series]
-    dotted = [i for i, one in enumerate(series) if categories and one["kind"] in ("dots", "joined")]
+    dotted = [i for i, one in enumerate(series) if categories and has_markers(one)]
     heights = {
         i: {
             place: frames[i].values.at(value)

@@ -1,4 +1,4 @@
-"""A series as SVG paths, one for each kind of mark: the PDF's time goes by the number of elements."""
+"""A series as SVG paths, one for each kind of mark, since every element costs the PDF time."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -48,6 +48,13 @@ def side_by_side(count: int, step: float) -> list[float]:
     return [(i - (count - 1) / 2) * step for i in range(count)]
 
 
+def has_markers(series: Series) -> bool:
+    """At every point. A line has them only if it is a lone point, which would not show."""
+    if series["kind"] == "line":
+        return sum(value is not None for value in series["y"]) == 1
+    return series["kind"] != "bars"
+
+
 def shape(series: Series, frame: Frame, turn: float = 0) -> Series:
     """`turn`, from 0 to 1, staggers the few markers of lines that run together."""
     kind, pairs = series["kind"], list(zip(places(series), series["y"], strict=True))
@@ -57,13 +64,11 @@ def shape(series: Series, frame: Frame, turn: float = 0) -> Series:
     if series.get("marked"):
         every = max(len(dotted) // MARKERS_ON_A_LINE, 1)
         dotted = dotted[int(turn * every) :: every]
-    elif kind in ("line", "bars"):
+    elif not has_markers(series):
         dotted = []
     line = _line(points[: series.get("joins")]) if kind in ("line", "joined") else ""
     if kind == "stems":
         line = "".join(path([frame.point(x, 0), frame.point(x, y)]) for x, y in known)
-    if kind == "line" and not line:  # a lone point would not show
-        dotted = [point for point in points if point]
     whiskers = zip(places(series), intervals(series), strict=False)
     return series | {
         "points": points,

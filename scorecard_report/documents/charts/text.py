@@ -6,6 +6,8 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
+from markupsafe import Markup
+
 LINE = 11  # from one line to the next, in type of 10 units
 TO_BASELINE = 3.3  # from the middle of a line
 _CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"
@@ -19,6 +21,11 @@ class Label(NamedTuple):
     words: str
     anchor: str = "middle"
     turned: bool = False  # reads upwards
+
+
+def as_text(words: str) -> str:
+    """A template's words come as markup, which could be neither measured nor cut."""
+    return " ".join((words.unescape() if isinstance(words, Markup) else str(words)).split())
 
 
 @cache
@@ -51,6 +58,7 @@ def _fitting(words: str, room: float) -> int:
 
 
 def shortened(words: str, room: float) -> str:
+    words = as_text(words)
     if _fitting(words, room) == len(words):
         return words
     return words[: _fitting(words, room - _advance("…"))].rstrip(" ;,") + "…"
@@ -58,7 +66,7 @@ def shortened(words: str, room: float) -> str:
 
 def wrapped(words: str, room: float, most: int) -> list[str]:
     """At most so many lines, the last cut short if need be."""
-    rest = " ".join(words.split())
+    rest = as_text(words)
     lines: list[str] = []
     while len(lines) < most - 1 and (fits := _fitting(rest, room)) < len(rest):
         ends = (piece.end() for piece in _PIECES.finditer(rest[: fits + 2]))
