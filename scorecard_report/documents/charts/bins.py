@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scorecard_report.binning.intervals import ENDS
-from scorecard_report.documents.charts.series import Series, series_of
+from scorecard_report.documents.charts.series import Series, intervals, series_of
 from scorecard_report.results.declared.parts import Format
 
 _ENDS_PRINTED = Format("fixed", 2)  # as the table of bins has them
@@ -17,6 +17,10 @@ class BinSeries:
     share: list[Series]
     bad_rate: list[Series]
     woe: list[Series]
+
+    @property
+    def has_intervals(self) -> bool:
+        return any(end is not None for one in self.woe for ends in intervals(one) for end in ends)
 
 
 def bin_series(

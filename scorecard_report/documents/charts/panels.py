@@ -14,7 +14,7 @@ from scorecard_report.documents.charts.shapes import MARKER_SIZE, Frame, shape, 
 from scorecard_report.documents.charts.text import LINE, Label, stacked, width_of, wrapped
 
 NARROW = 500
-LOWEST, HIGHEST, ALL_LINES = 13, 24, 148  # a line's height, and what all of them aim at on paper
+HIGHEST = 24  # a line, and every line on a phone
 NAMES_SHARE = 0.32  # of the width, at most
 
 
@@ -40,8 +40,8 @@ def panel_plot(
     titles = [wrapped(p.title, own + gap / 2, 3) for p, own in zip(panels, widths, strict=True)]
     top = LINE * max(map(len, titles)) + 3
 
-    pitch = HIGHEST if narrow else min(max(ALL_LINES // max(len(names), 1), LOWEST), HIGHEST)
-    heights = [max(pitch, LINE * len(name) + 2) for name in lines]
+    pitch = HIGHEST if narrow else _pitch(len(names), max(len(one.series) for one in panels))
+    heights = [max(pitch, LINE * len(name) + 2 * (len(name) > 1)) for name in lines]
     edges = list(accumulate(heights, initial=top))
     middles = [edge + height / 2 for edge, height in zip(edges, heights, strict=False)]
     floor = edges[-1]
@@ -55,7 +55,7 @@ def panel_plot(
     shapes, gridlines, guides, start = [], "", "", float(left)
     for panel, title, own in zip(panels, titles, widths, strict=True):
         end = start + own
-        axis = number_axis(extent(panel.series), start, end, panel.form, 36, tight=True)
+        axis = number_axis(extent(panel.series), start, end, panel.form, 42, tight=True)
         gridlines += "".join(f"M{axis.at(at)} {top}V{floor}" for at, _ in axis.ticks)
         guides += f"M{axis.at(0)} {top}V{floor}M{start:.1f} {floor}H{end:.1f}"
         labels += labels_under(axis, floor + 2, start - gap / 2 + 2, min(end + gap / 2 - 2, width))
@@ -81,6 +81,12 @@ def panel_plot(
         "tags": [],
         "x_title": "",
     }
+
+
+def _pitch(lines: int, abreast: int) -> int:
+    """The longer its table, the lower the chart, so that two characteristics share a page."""
+    wanted = (148 if lines <= 8 else 120) // max(lines, 1)
+    return min(max(wanted, LINE, MARKER_SIZE * abreast + 1), HIGHEST)
 
 
 def _widths(panels: Sequence[Panel], room: float, overhang: float) -> list[float]:

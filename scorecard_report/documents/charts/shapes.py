@@ -79,6 +79,18 @@ def shape(series: Series, frame: Frame, turn: float = 0) -> Series:
     }
 
 
+def by_ink(shapes: Sequence[Series]) -> list[Series]:
+    """The paths of each ink joined, in the order of its first use."""
+    return [
+        {"ink": ink}
+        | {
+            part: "".join(one[part] for one in shapes if one["ink"] == ink)
+            for part in ("line", "whiskers", "dots")
+        }
+        for ink in dict.fromkeys(one["ink"] for one in shapes)
+    ]
+
+
 def _line(points: Sequence[Point | None]) -> str:
     """It breaks where there is no value."""
     runs: list[list[Point]] = [[]]
