@@ -49,7 +49,7 @@ def number_axis(
     """
     low, high = min(values, default=0), max(values, default=1)
     span = (high - low) or abs(high) or 1
-    rough = span / max(abs(end - start) // room, 3 if tight else 2)
+    rough = span / max(abs(end - start) // room, 4 if tight else 2)
     steps = (size * 10 ** floor(log10(rough)) for size in (1, 2, 2.5, 5, 10))
     step = max(
         next(s for s in steps if s >= rough * 0.999), 5 if form == "score" and span >= 10 else 0
