@@ -12,9 +12,11 @@ from scorecard_report.api.pack import Pack
 from scorecard_report.api.scorecard import Card, load
 from scorecard_report.archive.compare import Side, changes
 from scorecard_report.archive.stored import StoredPack
+from scorecard_report.documents.catalogues import open_language
 from scorecard_report.documents.comparison import Compared, comparison_context, contest_context
 from scorecard_report.documents.html import exports, render, words
 from scorecard_report.errors import ScorecardError
+from scorecard_report.language import Language, speaking
 from scorecard_report.pipeline.opening import SettingsLike, gather_settings, one_blas_thread
 from scorecard_report.results.joint_scores import SIDES
 from scorecard_report.settings import Settings
@@ -49,16 +51,25 @@ class Comparison:
 
     @cached_property
     def _context(self) -> dict[str, Any]:
-        context = comparison_context(self._compared, self.changes) | {"w": words(), "on": None}
-        if judged := self._judged:
-            context["on"] = contest_context(judged.contest, judged.source, judged.caveats)
-        return context | {"said": exports("compare.words.txt.j2", **context)}
+        with speaking(self._language):
+            context = comparison_context(self._compared, self.changes) | {"w": words(), "on": None}
+            if judged := self._judged:
+                context["on"] = contest_context(judged.contest, judged.source, judged.caveats)
+            return context | {"said": exports("compare.words.txt.j2", **context)}
+
+    @property
+    def _language(self) -> Language:
+        """The later pack's, if it is one of ours: a pack keeps only the name of a user's file."""
+        named = (self._compared[1].side.settings or Settings()).document.language
+        return open_language(named) if isinstance(named, str) else open_language("en")
 
     def html(self) -> str:
-        return render("compare.html.j2", **self._context, style=Settings().style, paper=False)
+        with speaking(self._language):
+            return render("compare.html.j2", **self._context, style=Settings().style, paper=False)
 
     def __repr__(self) -> str:
-        return render("compare.txt.j2", **self._context)
+        with speaking(self._language):
+            return render("compare.txt.j2", **self._context)
 
     def _repr_html_(self) -> str:
         return render("notebook/frame.html.j2", page=self.html())

@@ -228,6 +228,7 @@ class Calculator:
         for line, (key, formula, form) in enumerate(results, first):
             self.sheet.write_string(f"A{line}", self.words[key], style(bold))
             result = example[key][0].as_py()
+            result = self.words[result] if key == "decision" else result
             self.sheet.write_formula(f"C{line}", f"={formula}", style(bold | form), result)
         if held:
             self._deciding_rule(first + len(results) - 1, held)
@@ -236,7 +237,7 @@ class Calculator:
         """`line` is the score's."""
         zones, score = self.card.zones, f"C{line}"
         assert zones
-        decline, review, approve = map(literal, DECISIONS)
+        decline, review, approve = (literal(self.words[one]) for one in DECISIONS)
         placed = f"SUMPRODUCT(LEN(D{_TOP}:D{line}))=0"
         otherwise = f"IF({score}<{zones.decline},{decline},{review})"
         choice = f"IF(AND({score}>={zones.approve},{placed}),{approve},{otherwise})"
@@ -244,7 +245,7 @@ class Calculator:
             if tests := [
                 x for i, (_, x) in held.items() if self.card.rules[i].decision == decision
             ]:
-                choice = f"IF(OR({','.join(tests)}),{literal(decision)},{choice})"
+                choice = f"IF(OR({','.join(tests)}),{literal(self.words[decision])},{choice})"
         # Where the card refuses to score, no rule decides either.
         return f"IF(ISERROR({score}),NA(),{choice})" if held else choice
 

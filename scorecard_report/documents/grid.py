@@ -81,7 +81,10 @@ class Grid:
             raise UnknownName(f"the column {column.name!r} has no heading, so give it one")
         heading, form = heading or translated(column.heading), column.format
         if form.style == "money" and self.currency:
-            heading += f" ({self.currency})"
+            heading = translated("%(name)s (%(detail)s)") % {
+                "name": heading,
+                "detail": self.currency,
+            }
 
         def text(row: Row) -> str:
             value = row[column.name]

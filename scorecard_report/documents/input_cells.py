@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.utility import quote_sheetname, xl_col_to_name
 
 from scorecard_report.book.outcome import outcome_label
 from scorecard_report.card.card import Characteristic, Scope
 from scorecard_report.deploy.fields import FOLDS, blank_signs, exact_levels, folds
+from scorecard_report.documents.catalogues import SHEET
+from scorecard_report.language import translated_in
 from scorecard_report.reading.cells import as_number
 from scorecard_report.reading.numbers import NO_NUMBER
 from scorecard_report.results.results import Record
@@ -183,4 +185,5 @@ class InputLine:
 def table_cells(table: Sequence[Record], column: str, first: int, last: int) -> str:
     """A column of the `scorecard` sheet, between two lines."""
     letter = xl_col_to_name(list(table[0]).index(column))
-    return f"scorecard!${letter}${first}:${letter}${last}"
+    sheet = quote_sheetname(translated_in(SHEET, "scorecard"))
+    return f"{sheet}!${letter}${first}:${letter}${last}"

@@ -5,9 +5,13 @@ from datetime import datetime
 from typing import Any
 
 import xlsxwriter
+from rich.cells import cell_len
 
 from scorecard_report.documents.calculator import Calculator
+from scorecard_report.documents.catalogues import COLUMN, SHEET
+from scorecard_report.documents.sheet_words import in_words
 from scorecard_report.documents.tree_cells import Inexpressible
+from scorecard_report.language import current_language, translated_in
 from scorecard_report.results.declared import declared_table
 from scorecard_report.results.declared.parts import Format
 from scorecard_report.results.results import Record, Results
@@ -22,12 +26,15 @@ def workbook(
     """If the card has a formula that a spreadsheet cannot work out, the first sheet says only
     that, and so does a new notice.
     """
+    said = words.calculator | {decision: decision for decision in words.zone}
+    if current_language().locale:
+        tables, said = in_words(results, tables, words), said | words.zone
     try:
-        return _workbook(results, tables, words.calculator, built, None)
+        return _workbook(results, tables, said, built, None)
     except Inexpressible as fault:
         refusal = f"{words.calculator['refused']} “{fault.name}”. {words.calculator[fault.cause]}"
         notices.append(f"tables.xlsx: {refusal}")
-        return _workbook(results, tables, words.calculator, built, refusal)
+        return _workbook(results, tables, said, built, refusal)
 
 
 def _workbook(
@@ -64,16 +71,17 @@ def _number_format(form: Format) -> str:
 
 
 def _sheet(book: Any, header: Any, name: str, rows: list[Record]) -> None:
-    sheet = book.add_worksheet(name)
+    sheet = book.add_worksheet(translated_in(SHEET, name))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(rows), len(rows[0]) - 1)
     for column, key in enumerate(rows[0]):
         values = [row[key] for row in rows]
         form = _number_format(declared_table(name).column(key).format)
-        longest = max((len(value) for value in values if isinstance(value, str)), default=8)
-        width = min(max(longest, len(key)) + 3, _WIDEST)
+        heading = translated_in(COLUMN, key)
+        longest = max((cell_len(value) for value in values if isinstance(value, str)), default=8)
+        width = min(max(longest, cell_len(heading)) + 3, _WIDEST)
         sheet.set_column(column, column, width, book.add_format({"num_format": form}))
-        sheet.write_string(0, column, key, header)
+        sheet.write_string(0, column, heading, header)
         for row, value in enumerate(values, 1):
             if isinstance(value, str):  # never `write`, which would make "{=…}" a formula
                 sheet.write_string(row, column, value)

@@ -23,7 +23,7 @@ _SELDOM = Rule(
     "warn",
     N_(
         "A characteristic is chosen in under %(limit)s of the folds, unless the modeller chose it, "
-        "or it is plainly no noise and its IV is just over the minimum"
+        "or it is plainly not noise and its IV is just over the minimum"
     ),
     below=share_threshold("folds_warn", 0.5),
 )

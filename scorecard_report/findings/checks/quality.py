@@ -25,7 +25,7 @@ _CODED = Rule("warn", N_("A column has a spike that looks like a code, and is no
 @check(
     "data",
     rank=262,
-    measure=Measure(N_("Columns"), COUNT),
+    measure=Measure(N_("Columns found"), COUNT),
     rules=(_CODED,),
     cites=(cells("column_quality", "likely_codes", about="column"),),
 )
@@ -71,7 +71,7 @@ def blank_jumps(results: Results) -> Judgement:
 
 _COPIES = Rule(
     "warn",
-    N_("Over %(limit)s of the rows repeat another, and ten times what chance would give"),
+    N_("Over %(limit)s of the rows repeat another, at ten times the chance rate"),
     above=share_threshold("duplicate_rows_warn", 0.01),
 )
 

@@ -12,7 +12,7 @@ _OVERDUE = Rule("warn", N_("A promised fix is past its date"))
 @check(
     "findings",
     rank=45,
-    measure=Measure(N_("Overdue"), COUNT),
+    measure=Measure(N_("Fixes overdue"), COUNT),
     rules=(_OVERDUE,),
     cites=(
         cells("responses", "effect", effect="overdue"),
