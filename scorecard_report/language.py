@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from babel import Locale
 
 _NUMBER = re.compile(r"(\d+(?:,\d{3})*)(?:\.(\d+))?(%)?")
-_AFTER_A_WIDE_STOP = re.compile(r"([。：；？！](?:</(?:b|a|span)>)?)\s+")
+_BESIDE_A_WIDE_MARK = re.compile(r"([。：；？！](?:</(?:b|a|span)>)?)\s+|\s+(?=（)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,5 +83,5 @@ def localised(numbers: str) -> str:
 
 
 def closed_up(text: str) -> str:
-    """Templates put a space between sentences, and a full-width stop has its own."""
-    return text if current_language().locale is None else _AFTER_A_WIDE_STOP.sub(r"\1", text)
+    """Templates put a space between sentences, and a full-width mark has its own."""
+    return text if current_language().locale is None else _BESIDE_A_WIDE_MARK.sub(r"\1", text)

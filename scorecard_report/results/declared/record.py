@@ -210,7 +210,12 @@ FIT = (
             Column("lower", fixed(3), "The lower end of the 95% interval"),
             Column("upper", fixed(3), "Its upper end"),
             Column("vif", fixed(2), "Variance inflation factor", N_("VIF")),
-            Column("shrinkage", fixed(4), "The factor by which the points use it", N_("Shrinkage factor")),
+            Column(
+                "shrinkage",
+                fixed(4),
+                "The factor by which the points use it",
+                N_("Shrinkage factor"),
+            ),
             Column("used", fixed(6), "The coefficient times that factor", N_("As used")),
             INFERRED,
         ),
