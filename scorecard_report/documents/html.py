@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from scorecard_report.documents.catalogues import open_language
 from scorecard_report.documents.charts.for_templates import CHARTING
@@ -19,7 +20,7 @@ from scorecard_report.documents.compiled import CompiledTemplates
 from scorecard_report.documents.formatting import FILTERS, left, printable
 from scorecard_report.documents.headers import with_scopes
 from scorecard_report.documents.links import linked
-from scorecard_report.documents.location import FONTS, templates_folder
+from scorecard_report.documents.location import CHINESE_FONTS, FONT_FAMILY, FONTS, templates_folder
 from scorecard_report.documents.numbering import numbered
 from scorecard_report.errors import ScorecardError, listing
 from scorecard_report.language import (
@@ -87,13 +88,19 @@ def _environment_in(language: Language, own: Path | None, markup: bool) -> jinja
     )
     environment.filters.update(FILTERS)
     environment.globals.update(CHARTING, left=left, data_url=data_url, font_files=_font_files)
-    environment.globals["language_tag"] = language.tag
+    environment.globals.update(language_tag=language.tag, font_family=_font_family(language))
     return environment
 
 
 def data_url(path: Path, kind: str | None = None) -> str:
     kind = kind or mimetypes.guess_type(path)[0]
     return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+
+
+def _font_family(language: Language) -> Markup:
+    """Left to choose, a system may draw Chinese with the Japanese forms of its characters."""
+    names = [FONT_FAMILY, *(CHINESE_FONTS if language.tag.startswith("zh-Hans") else ())]
+    return Markup("".join(f"'{name}', " for name in names) + "sans-serif")
 
 
 def _font_files() -> dict[str, Path]:

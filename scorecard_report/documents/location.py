@@ -3,6 +3,7 @@
 from pathlib import Path
 
 FONT_FAMILY = "Source Sans 3"
+CHINESE_FONTS = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei")  # Linux, macOS, Windows
 FONTS = {  # each file, with what it is to CSS
     "fonts/SourceSans3-Regular.woff": "font-weight: 400",
     "fonts/SourceSans3-Semibold.woff": "font-weight: 600",
