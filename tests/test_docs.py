@@ -105,7 +105,7 @@ def test_the_example_of_a_house_template(tmp_path):
     (tmp_path / "sections").mkdir()
     (tmp_path / "sections/drivers.html.j2").write_text(blocks("pack.md", "jinja")[0])
     page = sr.build(book(), **SPLIT, templates=tmp_path).render("committee.html.j2", paper=True)
-    assert "<th>Weight</th>" in page
+    assert ">Weight</th>" in page
 
 
 def test_the_recipe_for_a_finding(tmp_path):

@@ -19,7 +19,7 @@ from scorecard_report.documents.charts.for_templates import CHARTING
 from scorecard_report.documents.compiled import CompiledTemplates
 from scorecard_report.documents.formatting import FILTERS, left, printable
 from scorecard_report.documents.headers import with_scopes
-from scorecard_report.documents.links import linked
+from scorecard_report.documents.links import with_links
 from scorecard_report.documents.location import CHINESE_FONTS, FONT_FAMILY, FONTS, templates_folder
 from scorecard_report.documents.numbering import numbered
 from scorecard_report.errors import ScorecardError, listing
@@ -154,7 +154,7 @@ def render(name: str, own: Path | None = None, /, **context: Any) -> str:
         page = numbered(with_scopes(page))
         if "citations" in context:
             links = environment.get_template("links.j2").make_module(context)
-            page = linked(page, context["citations"], links, is_report=name == "report.html.j2")
+            page = with_links(page, context["citations"], links, is_report=name == "report.html.j2")
         return closed_up(page)
 
 

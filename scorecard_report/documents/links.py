@@ -28,7 +28,7 @@ class _Printed:
     cells: list[int]  # the position of each one's marker
 
 
-def linked(page: str, citations: Citations, words: Any, is_report: bool) -> str:
+def with_links(page: str, citations: Citations, words: Any, is_report: bool) -> str:
     """`words` has the macros of links.j2. A page that is not the report refers to that."""
     sections = sections_in(page) if is_report else []
     starts = [one.start for one in sections]

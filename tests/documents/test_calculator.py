@@ -102,7 +102,7 @@ def test_the_stored_results_are_those_of_the_formulas(tricky, worked):
         assert answers(card, sheet) == decided(card, applicant)
     assert not answers(card, stored)[-1]
     # The hidden working has no stored results, so LibreOffice must have filled it in.
-    assert all(cell.value for cell in opened.worksheets[0]["I"][4 : 4 + len(card.characteristics)])
+    assert all(cell.value for cell in opened.worksheets[0]["J"][4 : 4 + len(card.characteristics)])
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import ImageFont
 
 from scorecard_report.documents import html
-from scorecard_report.documents.charts.text import spread, width_of, wrapped
+from scorecard_report.documents.charts.text import spaced_out, width_of, wrapped
 from scorecard_report.settings.document import Style
 from tests.helpers import ROOT
 
@@ -214,5 +214,5 @@ def test_wrapping_fits_and_loses_nothing_unmarked(words, room, most):
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.lists(st.floats(0, 100), min_size=1, max_size=9))
 def test_spreading_keeps_order_room_and_bounds(wanted):
-    placed = spread(sorted(wanted), [11] * len(wanted), 0, 100)
+    placed = spaced_out(sorted(wanted), [11] * len(wanted), 0, 100)
     assert all(b - a > 10.999 for a, b in pairwise([-5.5, *placed, 105.5]))

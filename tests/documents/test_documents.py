@@ -220,3 +220,18 @@ def test_the_workbook_is_formatted_and_holds_no_formula_of_the_users(awkward):
         assert not [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
     header = [cell.value for cell in workbook["bins"][1]]
     assert workbook["bins"].cell(2, header.index("bad_rate") + 1).number_format == "0.00%"
+
+
+def test_no_page_but_a_sections_last_ends_a_quarter_empty(demo):
+    found = pypdf.PdfReader(demo / "pack/report.pdf")
+    opening = {
+        found.get_destination_page_number(x) for x in found.outline if not isinstance(x, list)
+    }
+    words = [need("pdftotext"), "-bbox", demo / "pack/report.pdf", "-"]
+    sheets = subprocess.run(words, capture_output=True, text=True, check=True).stdout.split(
+        "<page "
+    )
+    top, foot = 54, 791  # of the type area of A4, in points
+    for number, sheet in enumerate(sheets[1:-1]):
+        lowest = max(y for y in map(float, re.findall(r'yMax="([\d.]+)"', sheet)) if y < foot)
+        assert foot - lowest < (foot - top) / 4 or number + 1 in opening, number + 1

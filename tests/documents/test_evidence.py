@@ -35,7 +35,7 @@ def block(page, anchor):
 
 def check_row(page, code):
     rows = page.split('<section id="findings"')[1].split("</table>")[0].split("<tr")
-    return next(row for row in rows if f"<code>{code}</code>" in row)
+    return next(row for row in rows if f'data-check="{code}"' in row)
 
 
 def figures_marked(page, code):

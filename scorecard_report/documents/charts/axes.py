@@ -8,7 +8,7 @@ from math import ceil, floor, log10
 from scorecard_report.documents.charts.series import Series
 from scorecard_report.documents.charts.text import (
     Label,
-    as_text,
+    plain_text,
     shortened,
     stacked,
     width_of,
@@ -66,7 +66,9 @@ def number_axis(
 
 
 def category_axis(labels: Sequence[str], start: float, end: float) -> Axis:
-    return Axis(-0.5, max(len(labels), 1) - 0.5, start, end, list(enumerate(map(as_text, labels))))
+    return Axis(
+        -0.5, max(len(labels), 1) - 0.5, start, end, list(enumerate(map(plain_text, labels)))
+    )
 
 
 def extent(series: Sequence[Series]) -> list[float]:

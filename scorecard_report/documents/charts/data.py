@@ -12,7 +12,7 @@ from scorecard_report.documents.charts.series import (
     intervals,
     places,
 )
-from scorecard_report.documents.charts.text import as_text
+from scorecard_report.documents.charts.text import plain_text
 from scorecard_report.documents.formatting import shown
 from scorecard_report.language import translated
 from scorecard_report.results.declared.parts import SCORE, SHARE, Format
@@ -116,6 +116,6 @@ def _fill(
     if whiskers := list(intervals(series)):
         ends = translated("%(name)s, lower 95%% limit"), translated("%(name)s, upper 95%% limit")
         for side, (words, end) in enumerate(zip(ends, whiskers[k], strict=True)):
-            headings[column, side] = words % {"name": as_text(name)}
+            headings[column, side] = words % {"name": plain_text(name)}
             if end is not None:
                 line.cells[column, side] = _cell(end, series, "ends", form)

@@ -25,9 +25,9 @@ from scorecard_report.documents.charts.text import (
     LINE,
     TO_BASELINE,
     Label,
-    as_text,
+    plain_text,
     shortened,
-    spread,
+    spaced_out,
     stacked,
     width_of,
     wrapped,
@@ -131,12 +131,12 @@ def _marked(
     lines: Sequence[tuple[float, str]], across: Axis, top: float, width: int
 ) -> tuple[list[Label], str]:
     """The words of upright lines, moved apart above them, and a leader from each line."""
-    named = [(across.at(at), as_text(words)) for at, words in lines if words]
+    named = [(across.at(at), plain_text(words)) for at, words in lines if words]
     if sum(width_of(words) + 8 for _, words in named) > width:  # say each thing once
         named = sorted((x, words) for words, x in {w: x for x, w in reversed(named)}.items())
         named = [(x, shortened(words, width / len(named) - 8)) for x, words in named]
     sizes = [width_of(words) + 8 for _, words in named]
-    middles = spread([x for x, _ in named], sizes, 0, width)
+    middles = spaced_out([x for x, _ in named], sizes, 0, width)
     labels, leaders = [], ""
     for (x, words), size, middle in zip(named, sizes, middles, strict=True):
         reach = max(size / 2 - 14, 0)
@@ -177,7 +177,7 @@ def _tags(series: Sequence[Series], across: Axis, up: Axis, room: float) -> list
     """Each line's name beside its last point, moved just enough to clear the others."""
     ordered = sorted(series, key=lambda one: -one["y"][-1])
     ends = [up.at(one["y"][-1]) for one in ordered]
-    heights = spread(ends, [LINE] * len(ends), 0, up.start + LINE / 2)
+    heights = spaced_out(ends, [LINE] * len(ends), 0, up.start + LINE / 2)
     return [
         {
             "words": shortened(one["tag"], room),

@@ -23,7 +23,7 @@ class Label(NamedTuple):
     turned: bool = False  # reads upwards
 
 
-def as_text(words: str) -> str:
+def plain_text(words: str) -> str:
     """A template's words come as markup, which could be neither measured nor cut."""
     return " ".join((words.unescape() if isinstance(words, Markup) else str(words)).split())
 
@@ -44,21 +44,27 @@ def _advance(character: str) -> float:
     return 6.7 if character.isupper() or character == "&" else 5.4
 
 
+def _advances(words: str) -> list[float]:
+    """Among Chinese, Latin letters may be drawn in the Chinese font, where they are wider."""
+    mixed = re.search(f"[{_CJK}]", words)
+    return [one * 1.12 if mixed and one < 10 else one for one in map(_advance, words)]
+
+
 def width_of(words: str) -> float:
-    return sum(map(_advance, words))
+    return sum(_advances(words))
 
 
 def _fitting(words: str, room: float) -> int:
     """How many characters fit."""
-    for count, character in enumerate(words):
-        room -= _advance(character)
+    for count, advance in enumerate(_advances(words)):
+        room -= advance
         if room < -1e-6:
             return count
     return len(words)
 
 
 def shortened(words: str, room: float) -> str:
-    words = as_text(words)
+    words = plain_text(words)
     if _fitting(words, room) == len(words):
         return words
     return words[: _fitting(words, room - _advance("…"))].rstrip(" ;,") + "…"
@@ -66,7 +72,7 @@ def shortened(words: str, room: float) -> str:
 
 def wrapped(words: str, room: float, most: int) -> list[str]:
     """At most so many lines, the last cut short if need be."""
-    rest = as_text(words)
+    rest = plain_text(words)
     lines: list[str] = []
     while len(lines) < most - 1 and (fits := _fitting(rest, room)) < len(rest):
         ends = (piece.end() for piece in _PIECES.finditer(rest[: fits + 2]))
@@ -81,7 +87,7 @@ def stacked(lines: Sequence[str], x: float, top: float, anchor: str = "middle") 
     return [Label(x, first + i * LINE, line, anchor) for i, line in enumerate(lines)]
 
 
-def spread(
+def spaced_out(
     wanted: Sequence[float], sizes: Sequence[float], start: float, end: float
 ) -> list[float]:
     """Move things, whose middles are wanted in rising order, just enough to clear one another."""

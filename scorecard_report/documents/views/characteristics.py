@@ -44,7 +44,7 @@ def then_and_now(results: Results, term: Characteristic) -> list[ThenAndNow]:
     ]
 
 
-def bins_by_sample(results: Results, term: Characteristic, positions: list[int]) -> list[Record]:
+def charted_bins(results: Results, term: Characteristic, positions: list[int]) -> list[Record]:
     """The chart's table: these bins in each sample that has outcomes.
 
     Intervals are those of the table above the chart or, where that has none, the sample's own.

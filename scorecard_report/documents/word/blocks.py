@@ -204,6 +204,7 @@ class Flow:
                 lines.append(paragraph("TOC2" if link in nested else "TOC1", entry))
         if lines:
             lines += [paragraph("Note", ink.run(self._unpaged))] if self._unpaged else []
+            set_property(lines[0], w("pageBreakBefore"))  # in one column, they overrun the cover
             lines[0][1:1] = field_start(rf'TOC \o "1-{2 if nested else 1}" \h \z')
             lines[-1].append(field_end())
         return lines
