@@ -1,4 +1,4 @@
-"""Give the links to evidence their page numbers without a second layout.
+"""Give the contents and the links to evidence their page numbers without a second layout.
 
 For `target-counter`, WeasyPrint lays out again each page that has such a link, and all those whose
 breaks then move. Here the page is laid out with room for the numbers, which are then filled in.
@@ -8,14 +8,17 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-_COUNTER = re.compile(r'^(\.see::after \{[^}]*)" target-counter\(attr\(href\), page\) "', re.M)
+_COUNTER = re.compile(
+    r"^((?:\.see|\.contents a|\.parts a)::after \{[^}]*)target-counter\(attr\(href\), page\)", re.M
+)
 _ROOM = "00"
 _DIGIT_WIDTH = 0.497  # of the font's size
 
 
 def with_page_numbers(lay_out: Callable[[str], Any], html: str) -> Any:
     """The laid-out document."""
-    document = lay_out(_COUNTER.sub(rf"\g<1>{_ROOM}", html, count=1))
+    head, end, body = html.partition("</head>")
+    document = lay_out(_COUNTER.sub(rf'\g<1>"{_ROOM}"', head) + end + body)
     try:
         _fill_in(document.pages)
     except AttributeError:  # boxes are not WeasyPrint's public interface, so they may change
@@ -36,7 +39,10 @@ def _fill_in(pages: list[Any]) -> None:
                 if _is_waiting(box):
                     text = numbers.get(box.element.get("href"), "?")
                     box.text = box.pango_layout.text = box.pango_layout.text.replace(_ROOM, text)
-                    shift += (len(text) - len(_ROOM)) * _DIGIT_WIDTH * box.style["font_size"]
+                    longer = (len(text) - len(_ROOM)) * _DIGIT_WIDTH * box.style["font_size"]
+                    shift += longer
+                    if box.style["text_align_all"] == "right":
+                        box.position_x -= longer
 
 
 def _lines(page: Any) -> list[Any]:
@@ -44,5 +50,4 @@ def _lines(page: Any) -> list[Any]:
 
 
 def _is_waiting(box: Any) -> bool:
-    is_ours = box.element_tag == "a::after" and box.element.get("class") == "see"
-    return is_ours and _ROOM in getattr(box, "text", "")
+    return box.element_tag == "a::after" and _ROOM in getattr(box, "text", "")
