@@ -19,7 +19,7 @@ JINJA = {
     "newstyle_gettext": "true",
     "silent": "false",
 }
-KEYWORDS = {"translated": None, "translated_plural": (1, 2)}
+KEYWORDS = {"stage": None, "translated": None, "translated_plural": (1, 2)}
 UNDATED = datetime(2027, 1, 1, tzinfo=UTC)  # so that the same messages give the same file
 
 

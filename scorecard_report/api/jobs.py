@@ -1,6 +1,7 @@
 """The Python functions that fit, build, validate and recalibrate, as the command line does."""
 
 import warnings
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -14,6 +15,7 @@ from scorecard_report.api.scorecard import Card, load
 from scorecard_report.archive import lineage
 from scorecard_report.archive.compare import Side, changes
 from scorecard_report.archive.stored import StoredPack
+from scorecard_report.book.book import Book
 from scorecard_report.card.lost_levels import doubted_blanks
 from scorecard_report.documents.context import worded_findings
 from scorecard_report.documents.html import check_style
@@ -80,12 +82,19 @@ def build(
 ) -> Pack:
     """Fit a card on a development sample, test it on the others, and gather its document."""
     data, checked, rejects, folder = gather_settings(data, settings, options | _target(target))
+    return pack_of(checked, folder, partial(open_sources, data, checked, rejects))
+
+
+def pack_of(
+    checked: Settings, folder: Path, opened: Callable[[], tuple[Book, Source | None]]
+) -> Pack:
+    """`opened` gives the book and any rejects, once the settings have passed their checks."""
     check_style(checked)
     check_boosting(checked)
     earlier = checked.document.predecessor and StoredPack(checked.document.predecessor)
     before, built = earlier and Side.of(earlier), lineage.build_time()
     with one_blas_thread(), ThreadPoolExecutor(1) as pool:
-        book, declined = open_sources(data, checked, rejects)
+        book, declined = opened()
         book = with_codes_of(before.card, book) if before else book
         hashing = pool.submit(_inputs, checked, data=book.source, rejects=declined)
         results = with_answers(building.build_results(book, declined), built)

@@ -10,6 +10,7 @@ from scorecard_report.binning.candidate import Candidate, make_candidate
 from scorecard_report.binning.counting import (
     MIN_PER_CLASS,
     Counted,
+    count_between_cuts,
     count_columns,
     development_totals,
 )
@@ -36,12 +37,12 @@ class Binned:
     leaks: dict[str, str]  # candidates that were probably recorded later, each with the sign
     protection: Protection = field(default_factory=Protection)
 
-    def updated(self, redone: "Binned") -> "Binned":
-        """The same columns, with those of `redone` as it has them."""
+    def updated(self, redone: "Binned", names: Sequence[str]) -> "Binned":
+        """These columns, with those of `redone` as it has them."""
 
         def merged(old: dict[str, Entry], new: dict[str, Entry]) -> dict[str, Entry]:
             entries = {name: old[name] for name in old if name not in redone.types} | new
-            return {name: entries[name] for name in self.types if name in entries}
+            return {name: entries[name] for name in names if name in entries}
 
         return Binned(
             self.totals,
@@ -60,6 +61,14 @@ class Binned:
 def bin_columns(book: Book, names: Sequence[str], min_per_class: int = MIN_PER_CLASS) -> Binned:
     counted = count_columns(book, names, development_totals(book, min_per_class), {})
     progress.stage("Binning")
+    return choose_bins(counted, book.settings)
+
+
+def regrouped_column(book: Book, binned: Binned, name: str) -> Binned:
+    """One column under other cuts, groups or merges, from the profile that it has."""
+    profile, cuts = binned.profiles[name], book.settings.of(name).cuts
+    manual = count_between_cuts(book, [] if cuts is None else [(profile, cuts)])
+    counted = Counted(binned.totals, {name: binned.types[name]}, {name: profile}, manual, {})
     return choose_bins(counted, book.settings)
 
 

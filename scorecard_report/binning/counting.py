@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scorecard_report import progress
-from scorecard_report.binning import screening
+from scorecard_report.binning import grid, screening
 from scorecard_report.binning.profile import Profile, profile_columns
+from scorecard_report.binning.quantile import summed
 from scorecard_report.binning.search import Found
 from scorecard_report.binning.woe import Totals
 from scorecard_report.book.book import Book
@@ -80,17 +81,28 @@ def count_columns(
             refused[name] = reason
     doubted = {n: p for n, p in profiles.items() if n not in refused and n not in vouched}
     refused |= dict.fromkeys(screening.row_numbers(book, doubted, totals), "identifier")
-    usable = {name: profile for name, profile in profiles.items() if name not in refused}
-    return Counted(totals, types, profiles, _count_manual_cuts(book, usable), refused)
-
-
-def _count_manual_cuts(book: Book, profiles: dict[str, Profile]) -> dict[str, Found]:
-    """A manual cut may fall inside a cell of the grid, so these are counted from the rows."""
     stated = [
-        profile.bins(cuts=cuts)
+        (profile, cuts)
         for name, profile in profiles.items()
-        if (cuts := book.settings.of(name).cuts) is not None
+        if name not in refused and (cuts := settings.of(name).cuts) is not None
     ]
+    return Counted(totals, types, profiles, count_between_cuts(book, stated), refused)
+
+
+def count_between_cuts(
+    book: Book, cuts_of: Sequence[tuple[Profile, Sequence[float]]]
+) -> dict[str, Found]:
+    """Goods and bads between stated cuts. Only the rows can tell for a cut inside a profile's
+    cell. Weights are summed from the rows too, so that their last digits have one source.
+    """
+    stated = {profile.name: profile.bins(cuts=cuts) for profile, cuts in cuts_of}
+    weighted = bool(book.settings.data.weight or book.inferred)
+    counts: Counts = {
+        profile.name: summed(profile.counts, np.searchsorted(profile.values, cuts))
+        for profile, cuts in cuts_of
+        if not weighted and _part_cells(profile, cuts)
+    }
+    unknown = [bins for name, bins in stated.items() if name not in counts]
 
     def count(batch: Batch, rows: Rows) -> Counts:
         where = rows.where(rows.sample == DEVELOPMENT)
@@ -101,11 +113,21 @@ def _count_manual_cuts(book: Book, profiles: dict[str, Profile]) -> dict[str, Fo
                 weight,
                 2 * len(bins.listed),
             ).reshape(-1, 2)
-            for bins in stated
+            for bins in unknown
         }
 
-    counts = book.add_up(count, [bins.name for bins in stated]) if stated else {}
+    counts |= book.add_up(count, [bins.name for bins in unknown]) if unknown else {}
     return {
-        b.name: Found(b, counts[b.name][: b.ordinary].astype(float), in_order=b.ordinary)
-        for b in stated
+        name: Found(bins, counts[name][: bins.ordinary].astype(float), in_order=bins.ordinary)
+        for name, bins in stated.items()
     }
+
+
+def _part_cells(profile: Profile, cuts: Sequence[float]) -> bool:
+    """Whether each cut lies between two occupied cells, and no two between the same."""
+    above = np.searchsorted(profile.values, cuts)
+    if not (np.diff([0, *above, len(profile.values)]) > 0).all():
+        return False
+    edges, _ = grid.readable_edges(profile.values)
+    exact = (edges[above - 1] == cuts) | (profile.values[above] == cuts)
+    return bool((exact | (profile.inside[above - 1] == 0)).all())

@@ -7,7 +7,7 @@ import numpy as np
 from scorecard_report.binning import grid
 from scorecard_report.binning.bins import Bin
 from scorecard_report.binning.columns import Binned
-from scorecard_report.binning.counting import count_columns
+from scorecard_report.binning.counting import count_between_cuts
 from scorecard_report.binning.grouping import counts_of_levels
 from scorecard_report.binning.quantile import quantile_cuts, summed
 from scorecard_report.binning.woe import information_value, weight_of_evidence
@@ -30,6 +30,7 @@ def fine_classes(book: Book, binned: Binned, name: str) -> list[dict[str, Any]]:
     iv = information_value(counts, woe, totals)
     return [
         {"bin": position, "label": one.label, "kind": one.kind}
+        | {"value": one.values[0] if one.values else None}
         | {"lower": one.lower, "upper": one.upper, "goods": goods, "bads": bads}
         | {"share": (goods + bads) / totals.weighted.sum(), "bad_rate": bads / (goods + bads)}
         | {"woe": woe[i], "iv": iv[i]}
@@ -57,10 +58,7 @@ def _intervals(book: Book, binned: Binned, name: str) -> Classes:
     cuts = np.union1d(edges[prebins - 1], coarse).tolist()
     if own.cuts is None:
         counts = summed(profile.counts, np.searchsorted(profile.values, cuts))
-    else:  # a stated cut may fall inside a cell, so only the rows can tell
-        # Copied unchecked, since together they may be more cuts than a file may state.
-        finer = settings.characteristics | {name: own.model_copy(update={"cuts": tuple(cuts)})}
-        book = book.under(settings.model_copy(update={"characteristics": finer}))
-        counts = count_columns(book, [name], binned.totals, {name: profile}).manual[name].counts
+    else:
+        counts = count_between_cuts(book, [(profile, cuts)])[name].counts
     positions = [0, *np.searchsorted(coarse, cuts, side="right").tolist()]
     return list(zip(positions, profile.bins(cuts=cuts).listed, strict=False)), counts

@@ -114,6 +114,10 @@ class Book:
         roles |= dict.fromkeys(tied, "outcome_part")
         return roles | {name: role for role, name in reversed(named.items()) if name}
 
+    def candidates(self) -> list[str]:
+        reserved = self.reserved()
+        return [name for name in self.source.types if name not in reserved]
+
     def _tied_to_outcome(self) -> list[str]:
         """The columns that the outcome is worked out from, and every formula over any of them."""
         formulas, data = self.formulas, self.settings.data

@@ -121,6 +121,15 @@ def open_book(
     return Book(source, roles, labelled.to_dict())
 
 
+def with_model_settings(book: Book, stated: Settings) -> Book:
+    """The same rows, roles and formulas under other settings for the model, checked and spelt as
+    `open_book` would have them. It reads no rows.
+    """
+    settings = _with_real_names(book.source, stated, building=True)
+    _check_roles(book.source, settings)
+    return book.under(settings.changed(bad=book.settings.data.bad, good=book.settings.data.good))
+
+
 def _check_formula_names(source: Source, settings: Settings) -> None:
     for name in settings.formulas:
         if column := source.lookup(name):

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import scorecard_report
-from scorecard_report.cli import exporting, modelling, operating, recalibrating, tracing
+from scorecard_report.cli import editing, exporting, modelling, operating, recalibrating, tracing
 
 app = typer.Typer(
     help="From a table of past loans to a credit scorecard and its model document.",
@@ -17,7 +17,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(modelling.demo, modelling.init, modelling.build, modelling.bins, operating.score),
+    *(
+        modelling.demo,
+        modelling.init,
+        modelling.build,
+        modelling.bins,
+        editing.edit,
+        operating.score,
+    ),
     *(operating.check_deployment, modelling.validate, recalibrating.recalibrate),
     *(operating.verify, operating.sign, operating.compare),
     tracing.trace,

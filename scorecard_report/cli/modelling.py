@@ -61,7 +61,7 @@ def publish(
         raise typer.Exit(FINDINGS_STATUS)
 
 
-def _folder_for(source: str) -> Path:
+def folder_for(source: str) -> Path:
     return Path("output", Path(source).name.split(".")[0] or "pack")
 
 
@@ -102,11 +102,11 @@ def init(
     with t.working():
         from scorecard_report.pipeline.starting import write_starter
 
-        summary = write_starter(data, _new(out), t.stated_settings(context), dictionary)
+        summary = write_starter(data, new_file(out), t.stated_settings(context), dictionary)
     t.say(f"{summary}\nCheck {out}, then run: scorecard-report build {shlex.quote(str(out))}")
 
 
-def _new(path: Path) -> Path:
+def new_file(path: Path) -> Path:
     if t.writable(path).exists():
         raise ScorecardError(f"{path} already exists, and was left as it is. Choose another --out.")
     return path
@@ -161,7 +161,7 @@ def build(
             options["rejects"] = t.on_spark(spark, stated.rejects.path)
         return jobs.build(data, settings=source, **options)
 
-    publish(make, out or _folder_for(source), no_pdf, fail_on)
+    publish(make, out or folder_for(source), no_pdf, fail_on)
 
 
 def bins(
@@ -199,7 +199,7 @@ def bins(
                 "Name the column to merge. Stated bins vouch for a column, so merging every "
                 "candidate would let likely leaks in. To fix a whole card's bins, give its pack."
             )
-        new = out and _new(out)
+        new = out and new_file(out)
         listing = _listing(source, column, spark)
         text = listing.text()
         if new:
@@ -267,4 +267,4 @@ def validate(
         new, old = t.on_spark(spark, data), t.on_spark(spark, reference)
         return jobs.validate(card, new, reference=old, settings=settings, **options)
 
-    publish(make, out or Path(f"{_folder_for(data)}-validation"), no_pdf, fail_on, "validation")
+    publish(make, out or Path(f"{folder_for(data)}-validation"), no_pdf, fail_on, "validation")

@@ -93,20 +93,31 @@ def _worded_findings(results: Results) -> list[Record]:
     return worded
 
 
-def document_context(results: Results, findings: list[Record]) -> dict[str, Any]:
-    results = with_printed_bins(results)
-    context, outline = _base(results), outline_of(results, findings)
-    titles = {finding["code"]: finding["title"] for finding in findings}
-    if any(answer.finding not in titles for answer in results.answers):  # a check that did not run
-        texts = html.finding_words(results.settings.style.templates, context)
-        titles = {code: one[0] for code, one in _titles_and_advice(texts, context["w"]).items()}
+def tables_context(results: Results, sections: list[str]) -> dict[str, Any]:
+    """What any part of a document needs to print tables. `results` has its printed bins."""
+    context = _base(results)
     # Of a validation's tables, only that of the samples has rows from the build.
     restated = (
         [] if results.facts.odds_factor == 1 else list(TABLES) if context["model"] else ["samples"]
     )
-    citations, currency = Citations(results, outline.sections), results.settings.economics.currency
+    citations, currency = Citations(results, sections), results.settings.economics.currency
     return context | {
         "restated": results.facts.odds_factor != 1 and context["model"],
+        "grid": Grid(context["w"], context["label"], currency, restated, citations),
+        "citations": citations,
+        "view": SimpleNamespace(**{name: partial(f, results) for name, f in _VIEWS.items()}),
+    }
+
+
+def document_context(results: Results, findings: list[Record]) -> dict[str, Any]:
+    results = with_printed_bins(results)
+    outline = outline_of(results, findings)
+    context = tables_context(results, outline.sections)
+    titles = {finding["code"]: finding["title"] for finding in findings}
+    if any(answer.finding not in titles for answer in results.answers):  # a check that did not run
+        texts = html.finding_words(results.settings.style.templates, context)
+        titles = {code: one[0] for code, one in _titles_and_advice(texts, context["w"]).items()}
+    return context | {
         "findings": findings,
         "answers": results.answers,
         "answers_to": {finding.code: finding.answers for finding in results.findings},
@@ -120,7 +131,4 @@ def document_context(results: Results, findings: list[Record]) -> dict[str, Any]
         "raised": outline.raised,
         "chart_on_summary": outline.chart_on_summary,
         "unseen_samples": results.unseen_samples,
-        "grid": Grid(context["w"], context["label"], currency, restated, citations),
-        "citations": citations,
-        "view": SimpleNamespace(**{name: partial(f, results) for name, f in _VIEWS.items()}),
     }

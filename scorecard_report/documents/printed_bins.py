@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from scorecard_report.binning.bins import LEVELS_IN_LABEL, Bin, closed_above
+from scorecard_report.binning.bins import LEVELS_IN_LABEL, Bin, Bins, closed_above
+from scorecard_report.binning.usual import Limits
 from scorecard_report.book.labels import readable
-from scorecard_report.card.card import Characteristic
 from scorecard_report.language import localised, translated
 from scorecard_report.results.results import Results
 from scorecard_report.settings.base import number_text
@@ -57,9 +57,9 @@ def are_whole(edges: Iterable[float | None]) -> bool:
     return all(edge is None or (edge % 1 == 0 and abs(edge) < 2**53) for edge in edges)
 
 
-def manner_of(term: Characteristic, held_whole_numbers: bool) -> Manner:
+def manner_of(term: Bins, held_whole_numbers: bool, usual: Limits | None) -> Manner:
     """An edge with a fraction would part 2.4 from 2.6, which rows of whole numbers cannot show."""
-    cuts, lowest = term.cuts or (), term.usual[0] if term.usual else None
+    cuts, lowest = term.cuts or (), usual[0] if usual else None
     return Manner(
         separated=takes_separators(term.name, cuts),
         numeric=term.cuts is not None,
@@ -74,7 +74,7 @@ def with_printed_bins(results: Results) -> Results:
     """
     terms = []
     for term in results.card.terms:
-        manner = manner_of(term, term.name in results.facts.whole_numbers)
+        manner = manner_of(term, term.name in results.facts.whole_numbers, term.usual)
         terms.append(term.model_copy())
         vars(terms[-1])["listed"] = tuple(in_manner(one, manner) for one in term.listed)
     return results.with_card(results.card.model_copy(update={"terms": tuple(terms)}))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard_report.fitting.design import Design, Lookups, columns
-from scorecard_report.fitting.subsets import Quadratic, refit, without_term
+from scorecard_report.fitting.subsets import Quadratic, refit, with_term, without_term
 from scorecard_report.reading.source import Arrays
 from scorecard_report.reading.tally import Array, Counts
 
@@ -41,6 +41,23 @@ def contributions_of(
         Contribution(names[term - 1], of[entered], of[others])
         for term, entered, others in zip(order, so_far, without, strict=True)
     ]
+
+
+def with_each_other(
+    design: Design, names: Sequence[str], coefficients: Array, others: Sequence[str]
+) -> tuple[Array, list[Array]]:
+    """Goods and bads by band: of the card's regression, and of that refitted with each of the
+    others added or, if the card has it, taken out. The design must hold them all.
+    """
+    everyone = list(dict.fromkeys((*names, *others)))
+    start = np.append(coefficients, np.zeros(len(everyone) - len(names)))
+    near, card = Quadratic.around(design, everyone, start), tuple(range(len(names) + 1))
+    terms = (everyone.index(name) + 1 for name in others)
+    subsets = [card, *((without_term if t in card else with_term)(card, t) for t in terms)]
+    lookups = design.woe(everyone)
+    banded = _in_bands(lookups, refit(design, everyone, near, subsets))
+    own, *rest = design.kept.add_up(partial(_counts_by_band, lookups, banded))["counts"]
+    return own, rest
 
 
 def _in_bands(lookups: Lookups, fits: Array) -> Array:

@@ -10,8 +10,7 @@ from scorecard_report.binning.columns import Binned, bin_columns, choose_bins
 from scorecard_report.binning.counting import MIN_PER_CLASS, count_columns
 from scorecard_report.book.book import Book
 from scorecard_report.book.labels import column_labels
-from scorecard_report.book.opening import open_book
-from scorecard_report.errors import ScorecardError, listing, suggestion
+from scorecard_report.errors import ScorecardError, listing
 from scorecard_report.fitting.contributions import Contribution, contributions_of
 from scorecard_report.fitting.design import Design
 from scorecard_report.fitting.logistic import Regression, fit_logistic
@@ -20,7 +19,10 @@ from scorecard_report.fitting.policy import with_policy_of
 from scorecard_report.fitting.selection import Verdict, select_in_rounds, shortlist
 from scorecard_report.fitting.waivers import Waiver, waivers_of
 from scorecard_report.reading.tally import Array
+from scorecard_report.settings import Settings
 from scorecard_report.settings.model import ColumnSettings
+
+_ONLY_WORDS = {"label", "reason", "rationale", "reason_code", "reason_text"}
 
 
 class NothingUsable(ScorecardError):
@@ -40,58 +42,34 @@ class Fitted:
 
 
 class OpenFit:
-    """A fit that keeps its profiles and bin codes, so that one column can be changed quickly.
+    """A fit that keeps its profiles and bin codes, so that its settings can be changed quickly.
 
-    `book` and `fitted` are always those of the last settings that could be fitted. Close it, or
-    use `contextlib.closing`, to let go of the codes.
+    `book`, `fitted` and `design` are always those of the last settings that could be fitted. Close
+    it, or use `contextlib.closing`, to let go of the codes.
     """
 
     def __init__(
         self, book: Book, names: Sequence[str] | None = None, min_per_class: int = MIN_PER_CLASS
     ) -> None:
-        if names is None:
-            reserved = book.reserved()
-            names = [name for name in book.source.types if name not in reserved]
         self.book = book
+        names = book.candidates() if names is None else names
         binned = bin_columns(book, names, min_per_class).with_protection(book)
-        self.fitted, self._design = _fit(book, binned, None)
+        self.fitted, self.design = _fit(book, binned, None)
 
-    def edit(self, column: str, own: ColumnSettings) -> Fitted:
-        """Put `own` in place of the column's settings, and give the card of a fresh fit.
+    def follow(self, book: Book) -> Fitted:
+        """The card of a fresh fit on `book`, which has the same rows and roles under other
+        settings for the model. Only the columns whose settings differ are read.
 
         Selection starts afresh, not from the last coefficients. It judges by estimates that
         depend slightly on where they started, so another start could end in another card.
         Standard errors hold to about five digits; a pack prints those of a fresh fit.
         """
-        before, binned = self.book.settings, self.fitted.binned
-        name = self.book.source.find(column, "the column to edit")
-        book = self.book.under(before.changed(characteristics={name: own.model_dump()}))
-        if _changes_formulas(book, name, before.of(name), own):
-            afresh = OpenFit(open_book(book.source, book.settings))
-            return self._take(afresh.book, afresh.fitted, afresh._design)
-        if own.exclude != before.of(name).exclude:
-            return self._refit(book, _with_exclusions(book, binned, name))
-        if name not in binned.types:
-            raise ScorecardError(
-                f"The column {name!r} is not a candidate, so it has no bins to edit. "
-                + suggestion(name, binned.types)
-            )
-        # The settings' codes and spellings shape a profile; cuts, trends and merges do not.
-        reusable = name in binned.profiles and all(
-            getattr(own, key) == getattr(before.of(name), key)
-            for key in ("special", "groups", "order")
-        )
-        earlier = {name: binned.profiles[name]} if reusable else {}
-        redone = choose_bins(count_columns(book, [name], binned.totals, earlier), book.settings)
-        counted = None if name in binned.protection.columns else binned.protection
-        return self._refit(book, binned.updated(redone).with_protection(book, counted))
-
-    def _refit(self, book: Book, binned: Binned) -> Fitted:
-        return self._take(book, *_fit(book, binned, self._design))
-
-    def _take(self, book: Book, fitted: Fitted, design: Design) -> Fitted:
-        self._design.kept.release()
-        self.book, self.fitted, self._design = book, fitted, design
+        remade = _remade(self.book, book)
+        kept = {name: one for name, one in self.design.candidates.items() if name not in remade}
+        binned = _rebinned(self.fitted.binned, self.book.settings, book, remade)
+        fitted, design = _fit(book, binned, replace(self.design, candidates=kept))
+        self.close()
+        self.book, self.fitted, self.design = book, fitted, design
         return fitted
 
     def with_contributions(self) -> Fitted:
@@ -99,19 +77,11 @@ class OpenFit:
         progress.stage("Measuring what each characteristic adds")
         names = self.fitted.scaled.card.characteristics
         coefficients = self.fitted.regression.table["coefficient"].to_numpy()
-        found = contributions_of(self._design, names, coefficients)
+        found = contributions_of(self.design, names, coefficients)
         return replace(self.fitted, contributions=found)
 
     def close(self) -> None:
-        self._design.kept.release()
-
-
-def _changes_formulas(book: Book, name: str, old: ColumnSettings, new: ColumnSettings) -> bool:
-    """Then other columns may change too, or even the samples."""
-    is_read = name in book.formulas.input_of or name in book.formulas.texts
-    return old.formula != new.formula or (
-        is_read and (old.special, old.type) != (new.special, new.type)
-    )
+        self.design.kept.release()
 
 
 def fit_card(
@@ -124,15 +94,31 @@ def fit_card(
         return fit.with_contributions() if contributions else fit.fitted
 
 
-def _with_exclusions(book: Book, binned: Binned, name: str) -> Binned:
-    """After `name` was excluded or let back in. What is protected may change with it."""
-    settings = book.settings
-    settings.selection.refuse_conflicts(settings.excluded_columns())
-    names = [one for one in book.source.types if one in binned.types or one == name]
-    reserved = book.reserved()
-    wanted = [one for one in names if one not in reserved]
-    counted = count_columns(book, wanted, binned.totals, binned.profiles)
-    return choose_bins(counted, settings).with_protection(book)
+def _remade(before: Book, book: Book) -> set[str]:
+    """The columns of formulas, if any formula, or the way that one reads a column, has changed."""
+    if before.formulas.model_dump() == book.formulas.model_dump():
+        return set()
+    return {*before.formulas.texts, *book.formulas.texts}
+
+
+def _rebinned(binned: Binned, before: Settings, book: Book, remade: set[str]) -> Binned:
+    settings, names = book.settings, book.candidates()
+    stated = {*before.characteristics, *settings.characteristics}
+    forced = {*before.selection.forced} ^ {*settings.selection.forced}
+
+    def differing(*keys: str) -> set[str]:
+        pairs = ((name, before.of(name), settings.of(name)) for name in stated)
+        return {n for n, old, new in pairs if any(getattr(old, k) != getattr(new, k) for k in keys)}
+
+    changed = remade | forced | differing(*ColumnSettings.model_fields.keys() - _ONLY_WORDS)
+    redo = [name for name in names if name in changed or name not in binned.types]
+    # Codes and spellings shape a profile; cuts, trends and merges do not.
+    stale = remade | differing("special", "groups", "order")
+    earlier = {n: binned.profiles[n] for n in redo if n in binned.profiles and n not in stale}
+    redone = choose_bins(count_columns(book, redo, binned.totals, earlier), settings)
+    known = binned.protection
+    regroups = remade or changed & {group.name for group in known.groups}
+    return binned.updated(redone, names).with_protection(book, None if regroups else known)
 
 
 def _fit(book: Book, binned: Binned, last: Design | None) -> tuple[Fitted, Design]:

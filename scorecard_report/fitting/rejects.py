@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from scorecard_report import progress
+from scorecard_report.binning.columns import Binned
 from scorecard_report.binning.quantile import quantile_cuts, summed
 from scorecard_report.book.book import Book, Part
 from scorecard_report.book.column_types import infer_types
@@ -99,7 +100,8 @@ class Inference:
     blanks: dict[str, tuple[float, float]]  # by column, its blank share in accepts and in rejects
     unavailable: list[str]
     weight: float  # of each reject: stated, or from their share, or else 1
-    parts: tuple[Part, ...]  # the rejects as the regression read them
+    augmented: Book  # the accepts and the rejects, as the regression read them
+    rebinned: Binned  # the card's columns in that book
 
 
 def open_declined(book: Book, source: Source) -> Book:
@@ -165,10 +167,8 @@ def fit_with_rejects(book: Book, source: Source, contributions: bool = False) ->
     the coefficients.
     """
     settings, declined = book.settings, open_declined(book, source)
-    source, reserved = declined.source, book.reserved()
-    types = infer_types(
-        book, [name for name in book.source.types if name not in reserved], DEVELOPMENT
-    )
+    source = declined.source
+    types = infer_types(book, book.candidates(), DEVELOPMENT)
     readings = {
         name: kind.reading for name, kind in types.items() if kind.note not in ("date", "nested")
     }
@@ -233,5 +233,7 @@ def fit_with_rejects(book: Book, source: Source, contributions: bool = False) ->
     }
     binned = replace(without.binned, types=types, candidates=without.binned.candidates | redone)
     blanks = {name: (accepts[name], rejects[name]) for name in readings}
-    fitted = replace(fitted, verdicts=verdicts, binned=binned, waivers=without.waivers)
-    return Inference(without, fitted, declined, assumption, blanks, unavailable, weight, parts)
+    whole = replace(fitted, verdicts=verdicts, binned=binned, waivers=without.waivers)
+    return Inference(
+        without, whole, declined, assumption, blanks, unavailable, weight, augmented, fitted.binned
+    )

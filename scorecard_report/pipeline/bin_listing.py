@@ -99,7 +99,7 @@ def bins_of_data(book: Book, column: str | None) -> BinListing:
     """One column with its fine classes, or every candidate, strongest first."""
     reserved = book.reserved()
     if column is None:
-        binned = bin_columns(book, [name for name in book.source.types if name not in reserved])
+        binned = bin_columns(book, book.candidates())
         names = sorted(binned.candidates, key=lambda name: -binned.candidates[name].iv)
         columns = list(map(partial(_from_candidate, book, binned), names))
     else:

@@ -78,7 +78,7 @@ def build_results(book: Book, rejects: Source | None) -> Results:
         "rounding_error": fitted.scaled.rounding_error,
         "inferred_rejects": bool(inference),
         "cutoff_basis": cutoff_basis(settings, card.scale),
-        "whole_numbers": [n for n in card.characteristics if fitted.binned.profiles[n].whole],
+        "whole_numbers": build_tables.whole_numbers(fitted),
         "effective_goods": totals.effective[0],
         "effective_bads": totals.effective[1],
     }

@@ -56,16 +56,21 @@ def edit_settings(path: Path, changes: Changes) -> bool:
     check_outside_packs(path)
     read_settings(path)
     before = path.read_bytes()
-    text = before.decode("utf-8-sig")
-    byte_order_mark = before.removesuffix(text.encode())
     try:
-        after = byte_order_mark + with_keys(text, changes).encode()
-        check_loadable(after, path)
+        after = edited_bytes(before, changes, path)
     except ScorecardError as error:
         raise ScorecardError(f"{path} was left as it is. With the change, {error}") from None
     if after != before:
-        _replace(path.resolve(), before, after)
+        replace_settings(path, before, after)
     return after != before
+
+
+def edited_bytes(before: bytes, changes: Changes, path: Path) -> bytes:
+    text = before.decode("utf-8-sig")
+    byte_order_mark = before.removesuffix(text.encode())
+    after = byte_order_mark + with_keys(text, changes).encode()
+    check_loadable(after, path)
+    return after
 
 
 def check_loadable(content: bytes, path: Path) -> None:
@@ -75,7 +80,9 @@ def check_loadable(content: bytes, path: Path) -> None:
     parse_settings(content, path.name, path.parent)
 
 
-def _replace(path: Path, before: bytes, after: bytes) -> None:
+def replace_settings(path: Path, before: bytes, after: bytes) -> None:
+    """In one step, and only if the file still holds what was there `before`."""
+    path = path.resolve()
     if not os.access(path, os.W_OK):  # a rename would not ask
         raise ScorecardError(f"{path} is read-only, and was left as it is. Make it writable.")
     draft = path.with_name(f".{path.name}.{uuid4().hex[:8]}")

@@ -107,6 +107,6 @@ def _reject_trips(stored: StoredPack, book: Book, declined: Source) -> list[Trip
         )
     settings = inference.declined.settings
     return [
-        *(Trip(part, settings, "inferred") for part in inference.parts),
+        *(Trip(part, settings, "inferred") for part in inference.augmented.inferred),
         *(Trip(part, settings, "declined") for part in inference.declined.parts),
     ]

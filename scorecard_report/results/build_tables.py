@@ -186,6 +186,11 @@ def fit_tables(fitted: Fitted, settings: Settings) -> dict[str, pd.DataFrame]:
     }
 
 
+def whole_numbers(fitted: Fitted) -> list[str]:
+    """The characteristics in which development held no fraction."""
+    return [n for n in fitted.scaled.card.characteristics if fitted.binned.profiles[n].whole]
+
+
 def driver_table(card: CardData) -> pd.DataFrame:
     """Each characteristic's best and worst bin, widest span of points first."""
     rows = []

@@ -170,13 +170,20 @@ def parse_settings(content: bytes, origin: str, folder: Path | None = None) -> S
     return Settings.checked(raw, origin, folder)
 
 
-def read_settings(path: Path) -> Settings:
-    """Read a settings file. Its paths are relative to its own folder."""
+def settings_bytes(path: Path) -> bytes:
     if not path.is_file():
         raise ScorecardError(f"There is no settings file {path}. Check the path.")
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise ScorecardError(f"{path} is over the limit of 5 MB for settings. Is it the data?")
-    settings = parse_settings(path.read_bytes(), path.name, path.parent)
+    return path.read_bytes()
+
+
+def read_settings(path: Path, content: bytes | None = None) -> Settings:
+    """Read a settings file, or the `content` that it is to have. Its paths are relative to its
+    own folder.
+    """
+    content = settings_bytes(path) if content is None else content
+    settings = parse_settings(content, path.name, path.parent)
     moved: dict[str, dict[str, Path]] = {}
     for section, key in PATHS:
         if isinstance(found := getattr(getattr(settings, section), key), Path):

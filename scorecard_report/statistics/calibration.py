@@ -89,10 +89,15 @@ def rate_tests(counts: pd.DataFrame, card: CardData, restating: Restating) -> di
     }
 
 
+def jeffreys_interval(n: float, defaults: float) -> Array:
+    """The two ends, at 95%."""
+    return betaincinv(defaults + 0.5, n - defaults + 0.5, [0.025, 0.975])
+
+
 def rate_interval(counts: pd.DataFrame, n: float, odds_factor: float) -> Array:
     """The 95% Jeffreys interval of the bad rate on `n` effective rows, restated as the rate is."""
     defaults = n * ratio(counts["bads"].sum(), counts["goods"].sum() + counts["bads"].sum())
-    ends = betaincinv(defaults + 0.5, n - defaults + 0.5, [0.025, 0.975])
+    ends = jeffreys_interval(n, defaults)
     return ends * odds_factor / (1 - ends + ends * odds_factor)
 
 

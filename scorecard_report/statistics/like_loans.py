@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, ndtr
+from scipy.special import ndtr
 
+from scorecard_report.statistics.calibration import jeffreys_interval
 from scorecard_report.statistics.counts import effective
 from scorecard_report.statistics.stability import in_bands, score_edges
 
@@ -18,8 +19,7 @@ class Rate(NamedTuple):
     @property
     def interval(self) -> tuple[float, float]:
         """Jeffreys', at 95%."""
-        bads = self.rate * self.size
-        lower, upper = betaincinv(bads + 0.5, self.size - bads + 0.5, [0.025, 0.975])
+        lower, upper = jeffreys_interval(self.size, self.rate * self.size)
         return min(lower, self.rate), max(upper, self.rate)
 
 

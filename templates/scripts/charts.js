@@ -85,11 +85,16 @@
       event.preventDefault();
       show(current + steps[event.key]);
     });
-    addEventListener("resize", hide);
   }
 
-  for (const table of document.querySelectorAll("figure table.data")) {
-    const drawing = table.closest("figure").querySelector(".drawing");
-    if (drawing?.querySelector("[data-spots]") && table.tBodies[0].rows.length) enliven(drawing, table);
+  function enlivenAll() {
+    for (const table of document.querySelectorAll("figure table.data")) {
+      const drawing = table.closest("figure").querySelector(".drawing:not([tabindex])");
+      if (drawing?.querySelector("[data-spots]") && table.tBodies[0].rows.length) enliven(drawing, table);
+    }
   }
+
+  addEventListener("resize", () => document.querySelectorAll(".drawing").forEach((one) => one.blur()));
+  enlivenAll();
+  document.addEventListener("redrawn", enlivenAll);  // by the workbench
 })();

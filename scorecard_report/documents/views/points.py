@@ -59,7 +59,7 @@ def points_lines(results: Results, term: Characteristic) -> list[PointsLine]:
 
 
 def _manner(results: Results, term: Characteristic) -> Manner:
-    return manner_of(term, term.name in results.facts.whole_numbers)
+    return manner_of(term, term.name in results.facts.whole_numbers, term.usual)
 
 
 def usual_words(results: Results, term: Characteristic) -> str:

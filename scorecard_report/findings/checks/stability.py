@@ -15,7 +15,7 @@ from scorecard_report.findings.definition import (
 )
 from scorecard_report.language import N_
 from scorecard_report.results.declared.parts import SHARE, fixed
-from scorecard_report.results.results import Finding, Results, Row
+from scorecard_report.results.results import Finding, Record, Results, Row
 
 SMALLEST_PERIOD = 200  # effective rows
 _MOVE = ("moved_bin", "moved_from", "moved_to")
@@ -93,12 +93,12 @@ def worst_drifts(results: Results) -> list[tuple[Row, dict[str, str]]]:
     return list(worst.values())
 
 
-def has_drifted(results: Results, row: Row) -> bool:
+def has_drifted(results: Results, row: Record) -> bool:
     """Whether a characteristic's row breaks the rule, so that a table can mark it."""
     return row["psi"] is not None and bool(_drift(results, row, _MIX_MOVED).broken)
 
 
-def _drift(results: Results, row: Row, *rules: Rule) -> Judgement:
+def _drift(results: Results, row: Record, *rules: Rule) -> Judgement:
     return graded(results, row["psi"], *rules, real=row["psi"] > row["psi_critical"])
 
 
