@@ -34,6 +34,8 @@ function replace(old, fresh, sent) {
 
 async function redraw(response, ids, sent) {
   const drawn = new DOMParser().parseFromString(await response.text(), "text/html");
+  const bar = drawn.getElementById("bar");
+  if (bar && bar.dataset.look !== byId("bar").dataset.look) return location.reload();
   for (const id of ids) {
     const fresh = drawn.getElementById(id);
     if (!fresh || !byId(id) || (id === "main" && (hands.busy || editsWaiting > 1))) continue;

@@ -11,6 +11,7 @@ from scorecard_report.pipeline.opening import open_sources
 from scorecard_report.settings import Settings
 from scorecard_report.settings.model import ColumnSettings
 from tests.helpers import REAL_DATA, ROLES, book
+from tests.refitting import edit
 
 
 def people(seed=0):
@@ -73,7 +74,7 @@ def test_edits_give_a_fresh_fit():
     ]
     with closing(OpenFit(open_sources(frame, Settings().changed(**ROLES), None)[0])) as held:
         for name, own in edits:
-            edited, fresh = held.edit(name, own), fit_card(held.book)
+            edited, fresh = edit(held, name, own), fit_card(held.book)
             assert edited.scaled.card.digest == fresh.scaled.card.digest
             assert edited.binned.protection.columns == fresh.binned.protection.columns
 

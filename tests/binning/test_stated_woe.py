@@ -14,6 +14,7 @@ from scorecard_report.pipeline.opening import open_sources
 from scorecard_report.settings import Settings
 from scorecard_report.settings.model import ColumnSettings
 from tests.helpers import ROLES, book
+from tests.refitting import edit
 
 LOANS = book(4000)
 CUTS = {"cuts": [0.3, 0.5, 0.7]}
@@ -135,7 +136,7 @@ def test_an_edit_gives_the_card_of_a_fresh_fit():
     settings = Settings().changed(**ROLES, holdout=0)
     with closing(OpenFit(open_sources(LOANS, settings, None)[0])) as held:
         for own in edits:
-            assert held.edit("home", ColumnSettings(**own)).scaled.card == fitted(home=own).data
+            assert edit(held, "home", ColumnSettings(**own)).scaled.card == fitted(home=own).data
 
 
 def test_it_prices_the_blanks_that_only_rejects_have():

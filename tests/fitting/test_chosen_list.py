@@ -8,6 +8,7 @@ from scorecard_report.settings.model import ColumnSettings
 from tests.fitting.test_open_fit import edit_and_compare, opened
 from tests.fitting.test_selection import reasons
 from tests.helpers import ROLES, book, statuses
+from tests.refitting import edit
 
 LOANS = book(3000)
 
@@ -118,4 +119,4 @@ def test_an_edit_can_exclude_a_column_and_let_it_back():
     assert "home" not in edit_and_compare(held, LOANS, "home", exclude=True).verdicts
     assert edit_and_compare(held, LOANS, "home").verdicts["home"].reason == "kept"
     with pytest.raises(sr.ScorecardError, match="leaves it out"):
-        held.edit("usage", ColumnSettings(exclude=True))
+        edit(held, "usage", ColumnSettings(exclude=True))

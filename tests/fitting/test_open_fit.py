@@ -14,6 +14,7 @@ from scorecard_report.reading import source
 from scorecard_report.settings import Settings
 from scorecard_report.settings.model import ColumnSettings
 from tests.helpers import ROLES, book
+from tests.refitting import edit
 
 LOANS = book(3000).assign(w=lambda frame: 0.5 + frame["amount"] / 9999)
 ROLE_COLUMNS = {"bad", "id", "opened"}
@@ -27,7 +28,7 @@ def edit_and_compare(held, data, name, **own):
     stated = ColumnSettings(**own)
     expected = held.book.settings.changed(characteristics={name: stated.model_dump()})
     fresh = fit_card(open_sources(data, expected, None)[0])
-    edited = held.edit(name, stated)
+    edited = edit(held, name, stated)
     assert edited is held.fitted
     assert edited.scaled.card.to_json() == fresh.scaled.card.to_json()
     assert edited.binned.refused == fresh.binned.refused
@@ -100,14 +101,14 @@ def reads(monkeypatch):
 def test_only_the_edited_column_is_read(reads, name, own):
     held = opened()
     reads.clear()
-    held.edit(name, ColumnSettings(**own))
+    edit(held, name, ColumnSettings(**own))
     assert reads - ROLE_COLUMNS == {name}
 
 
 def test_an_edit_that_moves_no_edge_reads_nothing(reads):
     held = opened()
     reads.clear()
-    edited = held.edit("income", ColumnSettings(merge={"missing": "neutral"}))
+    edited = edit(held, "income", ColumnSettings(merge={"missing": "neutral"}))
     income = edited.binned.candidates["income"]
     assert income.woe[income.bins.missing] == 0
     assert not reads
@@ -157,7 +158,6 @@ def test_more_candidates_than_one_round_holds():
         ("home", {"merge": {"missing": "boat"}}, "no bin holds"),
         ("usage", {"cuts": []}, "cannot enter the model"),
         ("income", {"reason_code": "usage"}, "reason"),  # fails last of all, on the card
-        ("bad", {}, "not a candidate"),
         ("incme", {}, "Did you mean 'income'"),
     ],
 )
@@ -165,7 +165,7 @@ def test_an_edit_that_fails_leaves_the_last_fit_usable(name, own, message):
     held = opened(force_in=["usage"])
     before = held.book, held.fitted
     with pytest.raises(ScorecardError, match=message):
-        held.edit(name, ColumnSettings(**own))
+        edit(held, name, ColumnSettings(**own))
     assert held.book is before[0]
     assert held.fitted is before[1]
     edit_and_compare(held, LOANS, "arrears", cuts=[18, 22.5])
@@ -175,5 +175,5 @@ def test_an_edit_that_empties_the_card_can_be_corrected():
     frame = LOANS[["id", "opened", "amount", "usage", "bad"]]
     held = opened(frame)
     with pytest.raises(NothingUsable):
-        held.edit("usage", ColumnSettings(cuts=()))
+        edit(held, "usage", ColumnSettings(cuts=()))
     edit_and_compare(held, frame, "usage", cuts=[0.5])

@@ -10,6 +10,7 @@ from scorecard_report.pipeline.opening import open_sources
 from scorecard_report.settings import Settings
 from scorecard_report.settings.model import ColumnSettings
 from tests.helpers import SPLIT, book, statuses
+from tests.refitting import edit
 
 FORMULAS = {
     "burden": {"formula": "12 * amount / income"},
@@ -186,7 +187,7 @@ def test_rejects_get_the_formulas_too(frame):
 
 def test_an_open_fit_takes_a_new_formula(frame):
     fit = OpenFit(open_sources(frame, Settings().changed(**OPTIONS), None)[0])
-    edited = fit.edit("burden", ColumnSettings(formula="1000 / income")).scaled.card
+    edited = edit(fit, "burden", ColumnSettings(formula="1000 / income")).scaled.card
     assert edited.formulas.texts["burden"] == "1000 / income"
     assert (
         edited.digest

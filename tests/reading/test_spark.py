@@ -24,6 +24,7 @@ from tests.deploy.test_sql_decisions import scoped
 from tests.deploy.test_sql_formulas import ROWS as RAW_ROWS
 from tests.deploy.test_sql_formulas import generated_card
 from tests.helpers import ROOT, RULES, SPLIT, book, need, run
+from tests.refitting import edit
 
 pytestmark = [
     pytest.mark.xdist_group("spark"),
@@ -128,8 +129,8 @@ def test_an_open_fit_is_edited_on_spark(spark, data):
     table = spark.read.parquet(str(path)).repartition(2)
     with closing(OpenFit(open_sources(table, settings, None)[0])) as held:
         with pytest.raises(sr.ScorecardError, match="no bin holds"):
-            held.edit("home", ColumnSettings(merge={"missing": "boat"}))
-        edited = held.edit("income", ColumnSettings(cuts=(25_000, 41_234.5)))
+            edit(held, "home", ColumnSettings(merge={"missing": "boat"}))
+        edited = edit(held, "income", ColumnSettings(cuts=(25_000, 41_234.5)))
     fresh = fit_card(open_sources(frame, held.book.settings, None)[0])
     assert edited.binned.candidates["income"].bins.cuts == (25_000, 41_234.5)
     assert edited.scaled.card.to_json() == fresh.scaled.card.to_json()
