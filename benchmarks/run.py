@@ -24,6 +24,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
+import workbench
 from contenders import timed
 from machine import HERE, WORK, job, measured, our_command, python_of
 
@@ -32,10 +33,8 @@ from scorecard_report.binning.quantile import summed
 from scorecard_report.binning.search import best_cuts
 from scorecard_report.binning.woe import Totals
 from scorecard_report.deploy.scores import scored_tables, write_scores
-from scorecard_report.fitting.fit import NothingUsable, OpenFit, fit_card
-from scorecard_report.pipeline.opening import one_blas_thread, open_sources
-from scorecard_report.settings import Settings
-from scorecard_report.settings.model import Binning, ColumnSettings
+from scorecard_report.fitting.fit import NothingUsable
+from scorecard_report.settings.model import Binning
 
 MILLION = 1_000_000
 FIT = {"target": "bad", "special": [books.SPECIAL], "exclude": books.ROLE_COLUMNS}
@@ -125,22 +124,30 @@ def fit(data):
 
 
 def edit(data):
-    header("1,000,000 × 50", "First fit", "One cut moved, and refitted", "Share", "Same card")
-    settings = Settings().changed(**FIT, holdout=0)
-    for name, table in (("In memory", pd.read_parquet(book())), ("From Parquet", book())):
-        with one_blas_thread():
-            first, again, same = _edit_times(table, settings)
-        show(name, f"{first:.2f} s", f"{again:.2f} s", f"{again / first:.2f}", same)
-
-
-def _edit_times(table, settings):
-    first, held = timed(lambda: OpenFit(open_sources(table, settings, None)[0]), 3)
-    term = next(term for term in held.fitted.scaled.card.terms if len(term.cuts or ()) > 1)
-    low, high, *rest = term.cuts
-    moves = (ColumnSettings(cuts=(x, high, *rest)) for x in np.linspace(low, high, 9)[1:-1])
-    again, edited = timed(lambda: held.edit(term.name, next(moves)), 7)
-    same = edited.scaled.card.digest == fit_card(held.book).scaled.card.digest
-    return first, again, "yes" if same else "NO"
+    roles = {"target": "bad", "id": "loan_id", "date": "opened", "special": [books.SPECIAL]}
+    path, levels = WORK / "edited.toml", WORK / "levels.parquet"
+    header("Book", "`fit`", "Bins drawn", "Card drawn", "Share of `fit`", "Memory", "A build's")
+    for rows, columns in ((100_000, 50), (MILLION, 50), (200_000, 2000)):
+        with workbench.sitting(path, book(rows, columns), roles) as held:
+            bins, card = held.move_a_cut()
+            shown, first_page = held.page.inner_text("#digest"), held.open()
+            measuring = held.rest()
+        whole, fitted = timed(lambda: sr.fit(path), 3 if columns < 100 else 1)
+        assert fitted.digest == shown
+        built = our_command("build", path, "--out", WORK / "pack", "--no-pdf")[1]
+        times = (f"{x:.2f} s" for x in (whole, bins, card))
+        memory = (f"{x:.2f} GB" for x in (held.peak, built))
+        show(f"{rows:,} × {columns:,}", *times, f"{card / whole:.2f}", *memory)
+        print(f"Candidates: drawn in {first_page:.2f} s, all measured {measuring:.1f} s later")
+    frame = pd.read_parquet(book())
+    shops = np.random.default_rng(0).integers(0, 5000, len(frame)) + 5000 * (
+        frame["number_1"] > 1e4
+    )
+    frame.assign(shop="shop " + shops.astype(str)).to_parquet(levels)
+    with workbench.sitting(path, levels, roles) as held:
+        opening = held.open("?view=column&name=shop")
+        bins, card = held.times([{"selector": "#join-0"}] * 2)
+    print(f"10,000 levels: opened in {opening:.2f} s; bins in {bins:.2f} s, card in {card:.2f} s")
 
 
 def pack(data):

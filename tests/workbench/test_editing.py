@@ -206,7 +206,7 @@ def test_no_page_depends_on_an_outcome_outside_development_or_shows_a_row(tmp_pa
     views += [{"view": "column", "name": name} for name in ("income", "home", "town", "id")]
 
     def all_pages(flipped):
-        loans.assign(bad=loans["bad"] ^ flipped).to_csv(tmp_path / "loans.csv", index=False)
+        loans.assign(bad=abs(loans["bad"] - flipped)).to_csv(tmp_path / "loans.csv", index=False)
         again = type(bench)(bench.path, bench.out)
         again.catch_up()
         return "".join(drawn(again, **query) for query in views)
