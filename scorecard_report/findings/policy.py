@@ -1,5 +1,8 @@
 """The section `[policy]` of the settings, whose keys are the thresholds that the checks declare."""
 
+from functools import cache
+from typing import Any
+
 from pydantic import TypeAdapter, ValidationError
 
 from scorecard_report.errors import ScorecardError, suggestion
@@ -14,6 +17,11 @@ def thresholds() -> dict[str, Threshold]:
     return {threshold.key: threshold for threshold in (TEST_LEVEL, *filter(None, used))}
 
 
+@cache
+def _checker(allowed: Any) -> TypeAdapter[float]:
+    return TypeAdapter(allowed)
+
+
 def with_policy(settings: Settings) -> Settings:
     """Check what is stated about the checks, and fill in the other thresholds for the record."""
     check_responses(settings)
@@ -22,7 +30,7 @@ def with_policy(settings: Settings) -> Settings:
         if key not in known:
             raise ScorecardError(f"policy.{key} is not a setting. {suggestion(key, known)}")
         try:
-            TypeAdapter(known[key].allowed).validate_python(value)
+            _checker(known[key].allowed).validate_python(value)
         except ValidationError as error:
             fault = error.errors()[0]["msg"]
             raise ScorecardError(f"policy.{key}: {fault} (found {value:g}).") from None

@@ -18,6 +18,7 @@ from scorecard_report.reading.source import Arrays, Batch
 from scorecard_report.reading.tally import Array, Counts
 
 Lookups = dict[str, Array]  # by characteristic, the value of each of its bins
+MOST_ROW_BY_ROW = 10  # with more new columns, one product of matrices is quicker
 
 
 class Moments(NamedTuple):
@@ -71,12 +72,15 @@ class Design:
     def _moments(self) -> Moments:
         """Between two candidates that have not changed, the earlier figure stands."""
         names, candidates = list(self.candidates), list(self.candidates.values())
-        if self.earlier is None:  # at one risk for all, the information is a multiple of them
+        # An edit makes a new `Candidate` for its column, and leaves the others the same objects.
+        before = {
+            id(c): i for i, c in enumerate(self.earlier.candidates if self.earlier else (), 1)
+        }
+        was_at = [0, *(before.get(id(c), 0) for c in candidates)]
+        if self.earlier is None or was_at.count(0) > MOST_ROW_BY_ROW:
+            # At one risk for all, the information is a multiple of them.
             sums = self.newton_sums(names, self.null)["information"]
             return Moments(candidates, sums / sums[0, 0])
-        # An edit makes a new `Candidate` for its column, and leaves the others the same objects.
-        before = {id(c): i for i, c in enumerate(self.earlier.candidates, 1)}
-        was_at = [0, *(before.get(id(c), 0) for c in candidates)]
         means = self.earlier.means[np.ix_(was_at, was_at)]
         new = [i for i, at in enumerate(was_at) if not at]  # with the ones, for the total weight
         sums = self.kept.add_up(partial(_products, self.woe(names), new))["products"]

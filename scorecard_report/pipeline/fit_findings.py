@@ -19,7 +19,8 @@ def fit_checks() -> list[Check]:
 
 
 def fit_results(fitted: Fitted, settings: Settings) -> Results:
-    return _judged(fitted, with_policy(settings), fit_tables(fitted, settings), fit_checks())
+    tables = fit_tables(fitted, settings, all_bins=False)
+    return _judged(fitted, with_policy(settings), tables, fit_checks())
 
 
 def fails_a_check(fitted: Fitted, settings: Settings) -> bool:

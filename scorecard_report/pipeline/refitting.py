@@ -12,6 +12,7 @@ from scorecard_report.fitting.design import Design
 from scorecard_report.fitting.fit import Fitted, OpenFit
 from scorecard_report.fitting.rejects import Inference, fit_with_rejects
 from scorecard_report.pipeline.building import check_out_of_time
+from scorecard_report.pipeline.editing import Changes
 from scorecard_report.pipeline.opening import gather_settings, open_sources
 from scorecard_report.pipeline.reason_codes import with_codes_of
 from scorecard_report.reading.source import Source
@@ -59,9 +60,11 @@ class LiveFit:
             same_rows &= not (_rows_rest_on_formulas(opened) or _rows_rest_on_formulas(self.opened))
         self._fit(stated, opened, self.declined, same_rows)
 
-    def preview(self, stated: Settings, name: str) -> tuple[Book, Binned]:
+    def preview(self, name: str, changes: Changes) -> tuple[Book, Binned]:
         """One column under other cuts, groups or merges, before the card is refitted."""
-        book = with_model_settings(self.opened, with_policy(stated))
+        stated = self.book.settings.of(name).model_dump() | {k[-1]: x for k, x in changes.items()}
+        own = {key: value for key, value in stated.items() if value is not None}
+        book = self.book.under(self.book.settings.changed(characteristics={name: own}))
         return book, regrouped_column(book, self.observed.binned, name)
 
     def close(self) -> None:

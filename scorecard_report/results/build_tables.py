@@ -168,7 +168,10 @@ def selection_tables(fitted: Fitted) -> dict[str, pd.DataFrame]:
     }
 
 
-def fit_tables(fitted: Fitted, settings: Settings) -> dict[str, pd.DataFrame]:
+def fit_tables(
+    fitted: Fitted, settings: Settings, all_bins: bool = True
+) -> dict[str, pd.DataFrame]:
+    """Without `all_bins`, only those of the card and of edited columns, which the checks read."""
     tables, names = selection_tables(fitted), fitted.scaled.card.characteristics
     tables["waivers"] = pd.DataFrame(fitted.waivers)
     tables["excluded_columns"] = pd.DataFrame(
@@ -176,8 +179,10 @@ def fit_tables(fitted: Fitted, settings: Settings) -> dict[str, pd.DataFrame]:
         for name in dict.fromkeys((*settings.excluded_columns(), *settings.selection.force_out))
     )
     tables = {name: table for name, table in tables.items() if not table.empty}
+    binned = tables["candidates"]["characteristic"].tolist()
+    judged = {*names, *settings.characteristics}
     return tables | {
-        "bins": bin_table(fitted, tables["candidates"]["characteristic"].tolist()),
+        "bins": bin_table(fitted, [name for name in binned if all_bins or name in judged]),
         "overrides": override_table(fitted, settings),
         "correlations": pd.DataFrame(
             {"characteristic": names[i], "other": names[j], "correlation": value}

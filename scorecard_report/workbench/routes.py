@@ -73,8 +73,7 @@ class Desk:
         asked = Asked(figures.live, fields)
         if not move.previewed or figures.live.inference or asked.name != query.get("name"):
             return Response(status_code=204)
-        stated = self.bench.settings_with(move.changes(asked))
-        book, binned = figures.live.preview(stated, asked.name)
+        book, binned = figures.live.preview(asked.name, move.changes(asked))
         column = column_view(book, binned, asked.name, query.get("find", ""))
         return HTMLResponse(pages.draw(self.bench, "main.html.j2", query, column=column))
 

@@ -102,12 +102,10 @@ class Workbench:
         except (ScorecardError, OSError) as error:
             self._complain(error)
 
-    def settings_with(self, changes: Changes) -> Settings:
-        return read_settings(self.path, self._edited(changes))
-
     def edit(self, changes: Changes, deed: Deed) -> None:
         """Fit first, so that the file never holds an edit that cannot be built."""
-        before, after = self._content or b"", self._edited(changes)
+        before = self._content or b""
+        after = edited_bytes(before, changes, self.path)
         if after != before:
             self._move(before, after, deed)
             self.undoable = [*self.undoable, Step(before, after, deed)][-MOST_UNDONE:]
@@ -153,9 +151,6 @@ class Workbench:
         if self.fault or not self.figures:
             raise ScorecardError(f"Mend {self.path.name} in an editor first.")
         return self.figures
-
-    def _edited(self, changes: Changes) -> bytes:
-        return edited_bytes(self._content or b"", changes, self.path)
 
     def _move(self, before: bytes, after: bytes, deed: Deed) -> None:
         was = self.earlier, self.deed

@@ -55,8 +55,9 @@ function edit(fields, { sent = [], then } = {}) {
     try {
       const asked = { ...fields, revision: byId("bar").dataset.revision };
       let response = byId("bar").dataset.view === "column" && fields.name && (await post("preview", asked));
+      const saving = !response || response.ok ? post("edit", asked) : response;
       if (response?.status === 200) await redraw(response, ["main"], sent);
-      if (!response || response.ok) response = await post("edit", asked);
+      response = await saving;
       if (response.ok && then) return location.assign(`?${new URLSearchParams(then)}`);
       await redraw(response, PARTS, response.ok ? sent : sent.filter((id) => !byId(id)?.form));
     } finally {

@@ -110,7 +110,7 @@ def test_a_preview_has_the_bins_of_the_edit_and_they_are_those_of_the_rows(tmp_p
     gap = column_view(*live.counted("income"), "income").gaps[3]
     for value in (gap, 31_234.5, 31_230, 0.5, 1e9):  # between cells, inside one, and beyond all
         changes = MOVES["add_cut"].changes(Asked(live, {"name": "income", "value": str(value)}))
-        ahead = column_view(*live.preview(bench.settings_with(changes), "income"), "income")
+        ahead = column_view(*live.preview("income", changes), "income")
         move(bench, "add_cut", "income", value=value)
         assert ahead.rows == column_view(*live.counted("income"), "income").rows
         edges = [-np.inf, *bins_of(bench, "income").cuts, np.inf]
