@@ -1,5 +1,6 @@
 """Group the levels of a column: by hand, along their own order, or by their bad rates."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 import numpy as np
@@ -39,9 +40,14 @@ def steps_of(profile: Profile, totals: Totals, own: ColumnSettings) -> list[str]
     return ladder
 
 
-def counts_of_levels(profile: Profile, levels: list[str] | tuple[str, ...]) -> Array:
+def counts_of_levels(profile: Profile, levels: Sequence[str]) -> Array:
     counts = dict(zip(profile.values.tolist(), profile.counts, strict=True))
     return np.array([counts.get(level, np.zeros(2)) for level in levels]).reshape(-1, 2)
+
+
+def counts_of_groups(profile: Profile, groups: Sequence[tuple[str, ...]]) -> Array:
+    sums = [counts_of_levels(profile, group).sum(axis=0) for group in groups]
+    return np.array(sums).reshape(-1, 2)
 
 
 def by_risk(profile: Profile, totals: Totals) -> tuple[Array, Array]:

@@ -7,7 +7,12 @@ import numpy as np
 from scorecard_report.binning import grid
 from scorecard_report.binning.bins import Bins
 from scorecard_report.binning.chimerge import FINE_BINS, chimerge_cuts
-from scorecard_report.binning.grouping import by_risk, counts_of_levels, manual_groups
+from scorecard_report.binning.grouping import (
+    by_risk,
+    counts_of_groups,
+    counts_of_levels,
+    manual_groups,
+)
 from scorecard_report.binning.minimums import bad_rates, gap_to_exceed, meets_minimums, too_few_bads
 from scorecard_report.binning.optimal import optimal_cuts, spans, turns_in
 from scorecard_report.binning.profile import Profile
@@ -39,10 +44,9 @@ def find_bins(
     """`steps` are the levels in their own order, if they have one."""
     if own.groups is not None:
         groups = manual_groups(profile, own.groups)
-        counts = np.array([counts_of_levels(profile, group).sum(axis=0) for group in groups])
-        return Found(
-            profile.bins(groups=groups), counts, in_order=len(own.groups) * bool(own.trend)
-        )
+        counts = counts_of_groups(profile, groups)
+        in_order = len(own.groups) if own.trend else 0
+        return Found(profile.bins(groups=groups), counts, in_order=in_order)
     if not len(profile.values):
         return Found(profile.bins(), np.zeros((0, 2)))
     if profile.numeric:
@@ -87,7 +91,7 @@ def _along_steps(profile: Profile, totals: Totals, rules: Binning, steps: list[s
     groups = [tuple(part.tolist()) for part in np.split(np.array(steps, object), filled[cuts])]
     if strays := tuple(sorted(set(profile.values) - set(steps))):
         groups.append(strays)
-    counts = np.array([counts_of_levels(profile, group).sum(axis=0) for group in groups])
+    counts = counts_of_groups(profile, groups)
     return _searched(profile.bins(groups=groups), counts, len(cuts) + 1, options, rules)
 
 

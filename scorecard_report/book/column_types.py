@@ -18,6 +18,7 @@ from scorecard_report.reading.numbers import Written, flags, matches, plain_numb
 from scorecard_report.reading.source import Batch, Source
 from scorecard_report.reading.tally import Array, Counts, Tally
 from scorecard_report.settings.base import number_text
+from scorecard_report.settings.model import ColumnSettings
 
 FEW_ODD_CELLS = 0.1
 _SHAPES = (
@@ -132,7 +133,14 @@ def _signs_for_blank(book: Book, name: str, kind: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(signs))
 
 
-def _of_formula(name: str, kind: str, wanted: object) -> ColumnType:
+def _wanted_type(own: ColumnSettings) -> str | None:
+    """The stated type, or the one that cuts, groups or an order imply."""
+    if own.cuts is not None:
+        return "number"
+    return "category" if own.groups is not None or own.order else own.type
+
+
+def _of_formula(name: str, kind: str, wanted: str | None) -> ColumnType:
     """A formula's result has its kind already, and no signs for a blank."""
     if wanted == "number" and kind != "number":
         raise ScorecardError(
@@ -147,12 +155,15 @@ def _of_formula(name: str, kind: str, wanted: object) -> ColumnType:
 
 def _decide(book: Book, name: str, counts: Counts) -> ColumnType:
     own, written = book.settings.of(name), {}
-    wanted = own.type or (
-        "number" if own.cuts is not None else (own.groups or own.order) and "category"
-    )
+    wanted = _wanted_type(own)
     kind, note = _stored_as(book.source.types[name]), ""
     if name in book.formulas.texts:
         return _of_formula(name, kind or "text", wanted)
+    if kind == "date" and wanted == "number":
+        raise ScorecardError(
+            f"characteristics.{name}: the column holds dates, not numbers. Remove the cuts or the "
+            "type. A formula can make a number of two dates, with MONTHS_BETWEEN or DAYS_BETWEEN."
+        )
     if kind is None:
         n = dict(zip(_SHAPES, counts[name].tolist(), strict=True))
         filled = n["number"] + n["odd"]

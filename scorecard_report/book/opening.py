@@ -24,7 +24,7 @@ from scorecard_report.book.window import (
     latest_of,
     window_of,
 )
-from scorecard_report.errors import ScorecardError
+from scorecard_report.errors import ScorecardError, listing
 from scorecard_report.formulas.formula_set import Formulas
 from scorecard_report.formulas.source import FormulaSource
 from scorecard_report.reading.cells import Reading, is_text, levels, rows_by_level
@@ -235,7 +235,26 @@ def _with_real_names(source: Source, settings: Settings, building: bool) -> Sett
         raw["samples"] |= real("samples", "column")
         raw["selection"] |= real("selection", "force_in", "force_out", "only")
         raw["characteristics"] = {
-            source.find(name, f"characteristics.{name}"): own
-            for name, own in raw["characteristics"].items()
+            column: raw["characteristics"][key]
+            for column, key in _sections_by_column(source, settings).items()
         }
     return Settings.checked(raw, "settings")
+
+
+def _sections_by_column(source: Source, settings: Settings) -> dict[str, str]:
+    """Each column's key in `characteristics`. A later spelling overrules an earlier one, as an
+    option does the file, but may not make one of its settings vanish.
+    """
+    keys: dict[str, str] = {}
+    for key, own in settings.characteristics.items():
+        column = source.find(key, f"characteristics.{key}")
+        if column in keys:
+            earlier = settings.of(keys[column]).model_dump(exclude_defaults=True)
+            if lost := [setting for setting in earlier if setting not in own.model_fields_set]:
+                raise ScorecardError(
+                    f"characteristics.{keys[column]} and characteristics.{key} are both for the "
+                    f"column {column!r}, so {listing(lost)} would be lost. Put its settings under "
+                    "one name."
+                )
+        keys[column] = key
+    return keys

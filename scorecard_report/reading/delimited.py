@@ -237,7 +237,9 @@ def _encoding(head: bytes, stated: str | None, code_page: str | None, path: Path
                 no_match_encoding=None,
             )["encoding"]
         )
-        return codecs.lookup(name or "").name
+        codec = codecs.lookup(name or "").name
+        "".encode(codec)  # refuses a codec that is not for text, such as hex
+        return codec
     except (LookupError, ValueError):
         raise ScorecardError(
             f"{path.name} is not text in a known encoding. Set data.encoding (such as 'cp1251'), "

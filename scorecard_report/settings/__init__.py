@@ -1,5 +1,6 @@
 """The one settings object that the command line and the Python API share."""
 
+import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,13 +11,14 @@ from pydantic import Field, ValidationError
 from scorecard_report.errors import ScorecardError, suggestion
 from scorecard_report.settings.base import Frozen, Text
 from scorecard_report.settings.data import Data, Exclusion, Rejects, Samples
-from scorecard_report.settings.document import Document, Policy, Style
+from scorecard_report.settings.document import Document, Policy, SignOff, Style
 from scorecard_report.settings.model import (
     Binning,
     Calibration,
     ColumnSettings,
     Cutoffs,
     Economics,
+    MasterGrade,
     PolicyRule,
 )
 from scorecard_report.settings.responses import Response
@@ -77,7 +79,9 @@ class Settings(Frozen):
         raw = self.stated()
         for key, value in _plain(options).items():
             if key in Settings.model_fields:
-                raw[key] = raw.get(key, {}) | value if isinstance(value, dict) else value
+                old = raw.get(key)
+                both_tables = isinstance(old, dict) and isinstance(value, dict)
+                raw[key] = raw[key] | value if both_tables else value
             elif section := _owner(key):
                 raw.setdefault(section, {})[key] = value
             else:
@@ -116,6 +120,15 @@ _SECTIONS: dict[str, Any] = {
     for name, field in Settings.model_fields.items()
     if field.default_factory not in (None, dict)
 }
+# The model of each entry, in the settings that hold several.
+_ENTRIES: dict[tuple[str, ...], type[Frozen]] = {
+    ("characteristics",): ColumnSettings,
+    ("exclusions",): Exclusion,
+    ("rules",): PolicyRule,
+    ("responses",): Response,
+    ("calibration", "grades"): MasterGrade,
+    ("document", "sign_off"): SignOff,
+}
 # In reverse, so that `path` and `method` mean the data's and the binning's, not the rejects'.
 _OWNERS = {key: name for name in reversed(_SECTIONS) for key in _SECTIONS[name].model_fields}
 
@@ -146,10 +159,8 @@ def _explain(fault: Any) -> str:
     *parents, last = (str(part) for part in fault["loc"] or ["settings"])
     where = ".".join([*parents, last])
     if fault["type"] == "extra_forbidden":
-        nested = {**_SECTIONS, "characteristics": ColumnSettings, "exclusions": Exclusion}
-        nested["rules"] = PolicyRule
-        nested["responses"] = Response
-        known = (nested[parents[0]] if parents else Settings).model_fields
+        entry = _ENTRIES.get(tuple(parents[:-1]))
+        known = (entry or (_SECTIONS[parents[0]] if parents else Settings)).model_fields
         if _owner(last) and last not in known:
             return f"{where} is not a setting. Move {last} to the section [{_owner(last)}]."
         return f"{where} is not a setting. {suggestion(last, known)}"
@@ -187,5 +198,6 @@ def read_settings(path: Path, content: bytes | None = None) -> Settings:
     moved: dict[str, dict[str, Path]] = {}
     for section, key in PATHS:
         if isinstance(found := getattr(getattr(settings, section), key), Path):
-            moved.setdefault(section, {})[key] = path.parent / found.expanduser()
+            # Unlike Path's own method, this leaves a name such as `~loans.csv` as it is.
+            moved.setdefault(section, {})[key] = path.parent / os.path.expanduser(found)
     return settings.changed(**moved)

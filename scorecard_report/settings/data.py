@@ -5,7 +5,7 @@ from datetime import date as Date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from scorecard_report.settings.base import CodeName, Frozen, Positive, Several, Share, Text
 
@@ -20,6 +20,16 @@ def _located(where: Any) -> Any:
     return Path(where) if isinstance(where, str) and not is_url(where) else where
 
 
+def _one_byte(separator: str) -> str:
+    if not separator.isascii():
+        raise ValueError(
+            f"{separator!r} cannot separate cells. Save the file with an ASCII separator, such as "
+            "a comma, a semicolon or a tab"
+        )
+    return separator
+
+
+Separator = Annotated[str, Field(min_length=1, max_length=1), AfterValidator(_one_byte)]
 Location = Annotated[
     Path | str, BeforeValidator(_located), WithJsonSchema({"format": "path", "type": "string"})
 ]
@@ -30,7 +40,7 @@ class FileFormat(Frozen):
 
     sheet: str | None = None
     encoding: str | None = None
-    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    separator: Separator | None = None
     decimal: Literal[".", ","] | None = None
     date_format: str | None = None
     missing: Several[Text] = ()
