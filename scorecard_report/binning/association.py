@@ -52,7 +52,7 @@ def associations(
 def _joint_counts(
     columns: Sequence[Bins], groupings: Sequence[Bins], sample: int | None, batch: Batch, rows: Rows
 ) -> Counts:
-    where = rows.where(rows.used if sample is None else rows.sample == sample)
+    where = rows.in_sample(sample)
     weight, square = (None if w is None else w[where] for w in (rows.weight, rows.square))
     codes = list(each_column(lambda bins: bins.assign(batch)[where], columns, batch.size))
     counts: Counts = {}

@@ -97,7 +97,7 @@ class Bins(Frozen):
             raise ValueError(f"{self.name}: a special code is not a number")
         if not set(self.special_names) <= set(self.special):
             raise ValueError(f"{self.name}: `special_names` names a code that is not in `special`")
-        listed = [level for one in self.listed for level in one.values]
+        listed = [level for level, _ in self._placed_levels()]
         if len(set(listed)) < len(listed):
             raise ValueError(f"{self.name}: a level is in two bins")
         return self
@@ -161,11 +161,14 @@ class Bins(Frozen):
         """
         if not (self.any_case and self.reading.type == "text"):
             return {}
-        known = [(level, i) for i, one in enumerate(self.listed) for level in one.values]
-        return {level.casefold(): i for level, i in sorted(known, reverse=True)}
+        return {level.casefold(): i for level, i in sorted(self._placed_levels(), reverse=True)}
+
+    def _placed_levels(self) -> list[tuple[str, int]]:
+        """Each level and code, with the position of its bin."""
+        return [(level, i) for i, one in enumerate(self.listed) for level in one.values]
 
     def level_bins(self, text: pa.Array) -> Array:
-        known = [(level, i) for i, one in enumerate(self.listed) for level in one.values]
+        known = self._placed_levels()
         found = pc.index_in(text, pa.array([*(level for level, _ in known), None], pa.string()))
         positions = np.array([*(i for _, i in known), self.missing, self.unseen])
         bins = positions[found.fill_null(len(positions) - 1).to_numpy()]

@@ -33,10 +33,10 @@ class Counted:
 
 def development_totals(book: Book, min_per_class: int) -> Totals:
     def count(batch: Batch, rows: Rows) -> Counts:
-        where = rows.where(rows.sample == DEVELOPMENT)
+        where = rows.in_sample(DEVELOPMENT)
         bad = (rows.outcome[where] == BAD).view(np.uint8)
-        summed = (None, rows.weight, rows.square, rows.own_square)
-        weights = [None if w is None else w[where] for w in summed]
+        by_row = (None, rows.weight, rows.square, rows.own_square)
+        weights = [None if w is None else w[where] for w in by_row]
         return {"sums": np.array([np.bincount(bad, w, 2) for w in weights], float)}
 
     rows, weighted, squares, own_squares = book.add_up(count, [])["sums"]
@@ -100,12 +100,12 @@ def count_between_cuts(
     counts: Counts = {
         profile.name: summed(profile.counts, np.searchsorted(profile.values, cuts))
         for profile, cuts in cuts_of
-        if not weighted and _part_cells(profile, cuts)
+        if not weighted and _fall_between_cells(profile, cuts)
     }
     unknown = [bins for name, bins in stated.items() if name not in counts]
 
     def count(batch: Batch, rows: Rows) -> Counts:
-        where = rows.where(rows.sample == DEVELOPMENT)
+        where = rows.in_sample(DEVELOPMENT)
         weight = None if rows.weight is None else rows.weight[where]
         return {
             bins.name: np.bincount(
@@ -123,7 +123,7 @@ def count_between_cuts(
     }
 
 
-def _part_cells(profile: Profile, cuts: Sequence[float]) -> bool:
+def _fall_between_cells(profile: Profile, cuts: Sequence[float]) -> bool:
     """Whether each cut lies between two occupied cells, and no two between the same."""
     above = np.searchsorted(profile.values, cuts)
     if not (np.diff([0, *above, len(profile.values)]) > 0).all():

@@ -63,7 +63,8 @@ def candidate_intervals(
     Only sampling weights and repeated ids need the rows again: other squares go with the counts.
     """
     data, columns = book.settings.data, list(candidates.values())
-    squares: Counts = {one.name: pooled_sums(one.counts, one.pool) for one in columns}
+    pooled = {one.name: pooled_sums(one.counts, one.pool) for one in columns}
+    squares: Counts = dict(pooled)
     if data.weight and data.weight_type == "sampling":
         for group, names in _in_groups(columns, book.source.columns_per_pass):
             squares |= book.add_up(partial(_squares, group), names)
@@ -75,9 +76,7 @@ def candidate_intervals(
             for name, pairs in book.link(make, count, names, fields).items():
                 squares[name] = _with_pairs(squares[name], pairs, totals)
     return {
-        one.name: woe_interval(pooled_sums(one.counts, one.pool), squares[one.name], totals)[
-            one.pool
-        ]
+        one.name: woe_interval(pooled[one.name], squares[one.name], totals)[one.pool]
         for one in columns
     }
 
@@ -106,7 +105,7 @@ def _in_groups(
 
 
 def _squares(columns: Sequence[_Column], batch: Batch, rows: Rows) -> Counts:
-    where, square = rows.where(rows.sample == DEVELOPMENT), rows.own_square
+    where, square = rows.in_sample(DEVELOPMENT), rows.own_square
     assert square is not None
     return {
         one.bins.name: one.sums(one.cells(batch, rows, where), square[where]) for one in columns

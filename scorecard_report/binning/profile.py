@@ -97,7 +97,7 @@ class _Chosen:
 
     @classmethod
     def of(cls, rows: Rows, sample: int | None) -> "_Chosen":
-        where = rows.where(rows.used if sample is None else rows.sample == sample)
+        where = rows.in_sample(sample)
         weight, square = (None if w is None else w[where] for w in (rows.weight, rows.own_square))
         return cls(where, rows.outcome[where] == BAD, weight, square)
 

@@ -53,19 +53,16 @@ def fine_counts(profile: Profile, totals: Totals) -> Array:
     """Counts free of any minimum share or trend, which could hide a copy of a rare outcome."""
     counts = profile.counts
     if profile.numeric and len(counts):
-        ends = (
-            np.flatnonzero(np.diff(np.cumsum(counts[:, 1]) > 0) | np.diff(_any_later(counts))) + 1
-        )
+        with_bads = np.flatnonzero(counts[:, 1] > 0)
+        # Also cut just before the first bad and just after the last.
+        ends = np.append(with_bads[:1], with_bads[-1:] + 1)
+        ends = ends[(ends > 0) & (ends < len(counts))]
         bins = int(np.clip(totals.effective.min() / 5, 2, 50))
         counts = summed(counts, np.union1d(quantile_cuts(counts.sum(axis=1), bins), ends))
     elif len(counts):
         rare = totals.as_rows(counts).sum(axis=1) < 10
         counts = np.vstack([counts[~rare], counts[rare].sum(axis=0)])
     return np.vstack([counts, profile.apart])
-
-
-def _any_later(counts: Array) -> Array:
-    return np.cumsum(counts[::-1, 1])[::-1] > 0
 
 
 def row_numbers(book: Book, profiles: Mapping[str, Profile], totals: Totals) -> list[str]:

@@ -12,7 +12,14 @@ import pyarrow.compute as pc
 from scorecard_report.book.book import Book
 from scorecard_report.errors import ScorecardError, listing
 from scorecard_report.reading.ambiguity import points_stand
-from scorecard_report.reading.cells import Reading, as_number, is_number, is_text, levels
+from scorecard_report.reading.cells import (
+    Reading,
+    as_number,
+    is_number,
+    is_text,
+    levels,
+    value_type,
+)
 from scorecard_report.reading.dates import LOOKS_LIKE_DATE
 from scorecard_report.reading.numbers import Written, flags, matches, plain_numbers, proven_mark
 from scorecard_report.reading.source import Batch, Source
@@ -63,7 +70,7 @@ def _shapes(name: str, missing: tuple[str, ...], batch: Batch, chosen: Array) ->
         filled = (~np.isnan(values) & chosen).sum()
         return {name: _in_order({"number": filled, "zero_led": zero_led})}
     index, text = levels(batch, name, Reading(type="text", missing=missing))
-    if is_number(getattr(cells.type, "value_type", cells.type)):
+    if is_number(value_type(cells.type)):
         return {name: _in_order({"number": (flags(text.is_valid())[index] & chosen).sum()})}
 
     def rows_of(where: Array) -> Array:

@@ -10,7 +10,7 @@ from scorecard_report.book.outcome import outcome_label
 from scorecard_report.formulas.evaluation import TRUE
 from scorecard_report.formulas.formula_set import Worked
 from scorecard_report.formulas.names import names_in, raw_behind
-from scorecard_report.reading.cells import Reading, is_blank, is_text, levels, numbers
+from scorecard_report.reading.cells import Reading, is_blank, is_text, levels, numbers, value_type
 from scorecard_report.reading.source import folded
 from scorecard_report.reading.tally import Array
 from scorecard_report.settings import Settings
@@ -74,13 +74,11 @@ def excluded(
             hit |= np.isnan(values) if words is None else np.isnan(values) & ~words
     if rule.values:
         index, found = levels(batch, rule.column, text, rule.values)
-        kind = batch.column(rule.column).type
-        typed = is_text(getattr(kind, "value_type", kind))
+        typed = is_text(value_type(batch.column(rule.column).type))
         # A column of numbers has lost any zeros in front, so there 007 can only mean 7.
         wanted = set(map(_spelling if typed else outcome_label, rule.values))
-        hit |= np.array([x is not None and _spelling(x) in wanted for x in found.to_pylist()])[
-            index
-        ]
+        listed = [x is not None and _spelling(x) in wanted for x in found.to_pylist()]
+        hit |= np.array(listed)[index]
     return hit
 
 

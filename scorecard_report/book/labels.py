@@ -5,6 +5,11 @@ from collections import Counter
 
 from scorecard_report.book.book import Book
 
+# As in loanAmount, FICOScore, arrears12 and loan_amount.
+_WORD_BREAK = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)|_+"
+)
+
 
 def column_labels(book: Book) -> dict[str, str]:
     """The modeller's label, else the file's, else the name made readable."""
@@ -15,10 +20,5 @@ def column_labels(book: Book) -> dict[str, str]:
 
 
 def readable(name: str) -> str:
-    words = (
-        re.sub(
-            r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)|_+", " ", name
-        ).strip()
-        or name
-    )
+    words = _WORD_BREAK.sub(" ", name).strip() or name
     return words[:1].upper() + words[1:]

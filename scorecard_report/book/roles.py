@@ -33,7 +33,6 @@ LEFT_OUT = (
     "blank_date",
     "blank_sample",
 )
-TOO_YOUNG = len(SAMPLES) + LEFT_OUT.index("too_young")
 SHARED = len(SAMPLES) + len(LEFT_OUT)  # a counted row with loans in development and hold-out
 FIRST_EXCLUSION = SHARED + 1
 _SAMPLE_WORDS = {
@@ -43,8 +42,12 @@ _SAMPLE_WORDS = {
 }
 
 
-def _left_out(reason: str) -> int:
+def left_out_code(reason: str) -> int:
+    """What `Rows.sample` holds for a row that is left out for this reason."""
     return len(SAMPLES) + LEFT_OUT.index(reason)
+
+
+TOO_YOUNG = left_out_code("too_young")
 
 
 def _days_of(text: pa.Array, known: pa.Array, days: Array) -> Array:
@@ -70,7 +73,12 @@ class Rows:
         return np.asarray(self.square / self.effect)
 
     def where(self, mask: Array) -> Array | slice:
+        """An index for these rows, which copies nothing if they are all the rows."""
         return slice(None) if mask.all() else np.flatnonzero(mask)
+
+    def in_sample(self, sample: int | None) -> Array | slice:
+        """An index for one sample, or with `None` for all the rows that are used."""
+        return self.where(self.used if sample is None else self.sample == sample)
 
     @property
     def used(self) -> Array:
@@ -149,14 +157,14 @@ class Roles:
                     "row out."
                 )
             square = weight**2 if data.weight_type == "sampling" else weight
-            sample[weight == 0] = _left_out("zero_weight")
+            sample[weight == 0] = left_out_code("zero_weight")
         if data.target:
             outcome, blank = self.labelled(batch)
             if self.only_sample is None:
-                sample[outcome == UNKNOWN] = _left_out("indeterminate")
-                sample[blank] = _left_out("blank_outcome")
+                sample[outcome == UNKNOWN] = left_out_code("indeterminate")
+                sample[blank] = left_out_code("blank_outcome")
         if self.window:
-            self._apply(self.window, batch, days, outcome, sample)
+            self._apply_window(self.window, batch, days, outcome, sample)
         worked = Worked(self.formulas, batch)
         for i, rule in reversed(list(enumerate(self.settings.exclusions))):
             sample[self._excluded(worked, rule, days)] = FIRST_EXCLUSION + i
@@ -170,7 +178,7 @@ class Roles:
         outcomes = np.array([self.outcomes.get(x, UNKNOWN) for x in labels], np.uint8)
         return outcomes[index], np.array([not x for x in labels])[index]
 
-    def _apply(
+    def _apply_window(
         self, window: Window, batch: Batch, days: Array, outcome: Array, sample: Array
     ) -> None:
         """A young loan that has defaulted goes with the rest: alone, it would raise the bad rate.
@@ -183,7 +191,7 @@ class Roles:
         young, undated = days > window.last_granted, np.isnat(days)
         outcome[young | undated] = UNKNOWN
         if self.only_sample is None:
-            sample[undated & (sample < len(SAMPLES))] = _left_out("blank_date")
+            sample[undated & (sample < len(SAMPLES))] = left_out_code("blank_date")
             sample[young] = TOO_YOUNG
 
     def _one_side(self, batch: Batch, rows: Rows) -> Rows:
@@ -202,7 +210,7 @@ class Roles:
         else:
             weight, sample = others, rest
             fates = np.where(held > 0, np.where(others > 0, SHARED, HOLDOUT), rest)
-        sample[weight == 0] = _left_out("zero_weight")
+        sample[weight == 0] = left_out_code("zero_weight")
         return replace(rows, sample=sample, weight=weight, square=weight, fates=fates)
 
     def _with_effects(self, rows: Rows) -> Rows:
@@ -219,9 +227,8 @@ class Roles:
         """Each row's day and period."""
         name = self.settings.data.date
         if not name or self.days is None:
-            return np.full(batch.size, "NaT", "datetime64[D]"), np.full(
-                batch.size, NO_PERIOD, np.int32
-            )
+            no_days = np.full(batch.size, "NaT", "datetime64[D]")
+            return no_days, np.full(batch.size, NO_PERIOD, np.int32)
         index, text = date_text(batch, name, self.text)
         distinct = _days_of(text, self.date_texts, self.days)
         return distinct[index], periods(distinct, self.unit)[index]
@@ -279,12 +286,12 @@ class Roles:
             sample[drawn & (self.many_blank_ids | ~blank)] = HOLDOUT
         if samples.out_of_time_from:
             sample[days >= np.datetime64(samples.out_of_time_from)] = OUT_OF_TIME
-            sample[np.isnat(days)] = _left_out("blank_date")
+            sample[np.isnat(days)] = left_out_code("blank_date")
         return sample
 
     def _named(self, text: str | None) -> int:
         if text is None:
-            return _left_out("blank_sample")
+            return left_out_code("blank_sample")
         if (word := re.sub(r"[\s_-]", "", text.lower())) not in _SAMPLE_WORDS:
             raise ScorecardError(
                 f"The sample column {self.settings.samples.column!r} holds {text!r}. Each row "

@@ -6,10 +6,10 @@ import numpy as np
 
 from scorecard_report.book.book import Book
 from scorecard_report.book.outcome import UNKNOWN
-from scorecard_report.book.roles import DEVELOPMENT, LEFT_OUT, SAMPLES, Roles, Rows
+from scorecard_report.book.roles import DEVELOPMENT, Roles, Rows, left_out_code
 from scorecard_report.reading.source import Batch
 
-_IN_NO_SAMPLE = len(SAMPLES) + LEFT_OUT.index("blank_sample")
+_IN_NO_SAMPLE = left_out_code("blank_sample")
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,8 @@ class FormulaInput(Frozen):
             if is_letter_code(code) or batch.notes(self.name).declared:  # held as a kind of NaN
                 values = np.where(holds_code(values, code), code_number(code), values)
         if (too_large := (values >= LARGEST) | (values <= -LARGEST)).any():
-            return np.where(
-                too_large, np.nan, values
-            ), too_large if odd is None else too_large | odd
+            values = np.where(too_large, np.nan, values)
+            odd = too_large if odd is None else too_large | odd
         return values, odd
 
     def _dates(self, batch: Batch) -> Array:

@@ -31,6 +31,11 @@ def is_text(kind: pa.DataType) -> bool:
     return pa.types.is_string(kind) or pa.types.is_large_string(kind)
 
 
+def value_type(kind: pa.DataType) -> pa.DataType:
+    """The type of the values themselves, where they are stored as a dictionary."""
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
 def _distinct(cells: pa.Array) -> tuple[Array, pa.Array]:
     """Each row's position among the distinct cells. A null's is one past the end."""
     if pa.types.is_float64(cells.type):  # by their bits, which tell coded blanks apart
@@ -165,7 +170,7 @@ def _listed(cells: pa.Array, name: str, missing: Sequence[str]) -> tuple[Array, 
 def _code_levels(
     cells: pa.Array, batch: Batch, name: str, reading: Reading, codes: Sequence[str]
 ) -> tuple[Array, pa.Array]:
-    if is_number(getattr(cells.type, "value_type", cells.type)):
+    if is_number(value_type(cells.type)):
         index, distinct = _distinct(cells)
         values = np.append(_parsed(distinct, batch, name, reading)[0], np.nan)
         spelt = _spelt(values)

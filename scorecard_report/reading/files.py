@@ -47,9 +47,8 @@ def _opened(
 
         return SparkSource(data, form.decimal)
     if not isinstance(data, str | PathLike):
-        if not (hasattr(data, "__arrow_c_stream__") or hasattr(data, "iloc")) or hasattr(
-            type(data), "to_frame"
-        ):
+        is_series = hasattr(type(data), "to_frame")
+        if is_series or not (hasattr(data, "__arrow_c_stream__") or hasattr(data, "iloc")):
             raise ScorecardError(
                 f"The data is a {type(data).__name__}. Give a path, or a pandas, Polars, Arrow "
                 "or Spark table."

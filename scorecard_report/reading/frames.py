@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import compress
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype
 
 from scorecard_report.reading import source
-from scorecard_report.reading.cells import is_text
+from scorecard_report.reading.cells import is_text, value_type
 from scorecard_report.reading.numbers import matches
 from scorecard_report.reading.source import Batch, CellNotes, Source, column_names
 from scorecard_report.reading.uuids import is_uuid, uuid_text
@@ -46,7 +47,8 @@ class FrameSource(Source):
 
     def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
         rows = len(self._frame)
-        size = -(-rows // -(-rows // source.BATCH_ROWS)) if rows else 1  # even, to share the cores
+        count = ceil(rows / source.BATCH_ROWS)
+        size = ceil(rows / count) if rows else 1  # even, to share the cores
         for start in range(0, rows, size):
             column = partial(self._column, start, size)
             notes = partial(self._notes, start, size)
@@ -64,7 +66,7 @@ class FrameSource(Source):
             if _only_words(cells):  # which saves a look at every cell
                 return CellNotes()
             self.notes[name] = _numbers_among_text(self._frame[self._original[name]])
-        return self.notes[name].rows(start, size)
+        return self.notes[name].at(slice(start, start + size))
 
     def _column(self, start: int, size: int, name: str) -> pa.Array:
         if (start, name) not in self._converted:
@@ -118,7 +120,7 @@ def to_arrow(values: Any) -> pa.Array:
             return pa.array(values)  # no copy, and NaN stays NaN
     with suppress(pa.ArrowException, OverflowError, TypeError):
         cells = pa.array(values, from_pandas=True)
-        kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+        kind = value_type(cells.type)
         if not (pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType)):
             return cells
     # Periods, intervals, lists, or numbers mixed with text: each is taken as it prints.

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from scorecard_report.errors import ScorecardError, listing
-from scorecard_report.reading.cells import is_text
+from scorecard_report.reading.cells import is_text, value_type
 from scorecard_report.reading.paths import data_files, unreadable
 from scorecard_report.reading.source import Source, column_names
 from scorecard_report.reading.uuids import is_uuid, uuid_text
@@ -37,6 +37,7 @@ class ParquetSource(Source):
         import pyarrow.dataset as ds
 
         fields = [self._stored[name] for name in columns]
+        alone = len(self._dataset.files) == 1
         for part in self._dataset.get_fragments():
             keys = ds.get_partition_keys(part.partition_expression)
             stored = [field.name for field in fields if field.name not in keys]
@@ -50,14 +51,14 @@ class ParquetSource(Source):
             try:
                 file = pq.ParquetFile(
                     part.path,
-                    read_dictionary=text if len(self._dataset.files) == 1 else None,
+                    read_dictionary=text if alone else None,
                     buffer_size=1 << 20,
                     pre_buffer=False,
                 )
                 for block in file.iter_batches(rows, columns=stored):
                     yield pa.table(
                         [
-                            _conformed(block[f.name], f.type, len(self._dataset.files) == 1)
+                            _conformed(block[f.name], f.type, alone)
                             if f.name in stored
                             else pa.repeat(pa.scalar(keys[f.name], f.type), len(block))
                             for f in fields
@@ -81,7 +82,7 @@ def _common_type(field: pa.Field, parts: list[Any], schemas: list[pa.Schema]) ->
     kinds = {kind: part.path for part, kind in stored}
     if len(kinds) <= 1:
         return next(iter(kinds), field.type)
-    plain = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in kinds]
+    plain = [value_type(kind) for kind in kinds]
     if any(map(is_text, plain)):
         return pa.string()
     try:

@@ -43,9 +43,6 @@ class CellNotes:
     percent: Array | None = None  # which of those numbers are fractions, shown as percentages
     declared: tuple[str, ...] = ()  # values that the file itself calls missing
 
-    def rows(self, start: int, size: int) -> "CellNotes":
-        return self.at(slice(start, start + size))
-
     def at(self, rows: Array | slice) -> "CellNotes":
         stored, percent = (
             None if array is None else array[rows] for array in (self.stored, self.percent)

@@ -12,7 +12,7 @@ from scorecard_report.binning.bins import Bins
 from scorecard_report.book.book import Book
 from scorecard_report.book.decisions import DECLINED, UNDECIDED, decisions_taken
 from scorecard_report.book.outcome import BAD, GOOD, UNKNOWN
-from scorecard_report.book.roles import FIRST_EXCLUSION, LEFT_OUT, SAMPLES, SHARED, Roles, Rows
+from scorecard_report.book.roles import FIRST_EXCLUSION, SAMPLES, SHARED, Roles, Rows, left_out_code
 from scorecard_report.card.card import CardData
 from scorecard_report.card.scoring import Scored, card_columns
 from scorecard_report.errors import ScorecardError
@@ -23,7 +23,7 @@ from scorecard_report.statistics.counts import with_effects
 
 INCUMBENT_DIGITS = 4
 MAX_DIFFERENCES = 200
-_NO_OUTCOME = [len(SAMPLES) + LEFT_OUT.index(why) for why in ("blank_outcome", "indeterminate")]
+_NO_OUTCOME = [left_out_code(why) for why in ("blank_outcome", "indeterminate")]
 Omission = tuple[str, str | None]  # a characteristic to score without, and a grouping to count by
 
 

@@ -199,5 +199,6 @@ def read_settings(path: Path, content: bytes | None = None) -> Settings:
     for section, key in PATHS:
         if isinstance(found := getattr(getattr(settings, section), key), Path):
             # Unlike Path's own method, this leaves a name such as `~loans.csv` as it is.
-            moved.setdefault(section, {})[key] = path.parent / os.path.expanduser(found)
+            expanded = os.path.expanduser(found)  # noqa: PTH111
+            moved.setdefault(section, {})[key] = path.parent / expanded
     return settings.changed(**moved)

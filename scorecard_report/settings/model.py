@@ -108,9 +108,10 @@ class ColumnSettings(Frozen):
     @property
     def overrides(self) -> list[str]:
         """The settings here that replace an automatic choice."""
-        names = ["type", "cuts", "groups", "order", "trend", "special", "merge", "woe"]
+        names = ["type", "cuts", "groups", "order", "trend"]
         if self.cuts is None and self.groups is None:  # otherwise no search runs for them to steer
-            names[5:5] = ["method", "max_bins", "min_bads", "min_gap"]
+            names += ["method", "max_bins", "min_bads", "min_gap"]
+        names += ["special", "merge", "woe"]
         return [name for name in names if getattr(self, name) not in (None, {})]
 
 
