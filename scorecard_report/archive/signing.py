@@ -1,7 +1,7 @@
 """Detached Ed25519 signatures. Each signs a short statement of the pack's digest and a role."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from scorecard_report.settings import FORMAT_VERSION
 from scorecard_report.settings.base import Frozen
 
 _MAKE_KEY = "Make one with: openssl genpkey -algorithm ed25519 -out key.pem"
+_OTHER_HALF = {".json": ".sig", ".sig": ".json"}
 
 
 class Statement(Frozen):
@@ -34,7 +35,6 @@ class Signature:
     file: str
     statement: Statement | None
     fault: str | None
-    key_file: str | None = None  # the supplied key that made it
 
 
 def private_key(path: Path, password: str | None) -> Ed25519PrivateKey:
@@ -89,21 +89,18 @@ def add_signature(folder: Path, digest: str, key: Ed25519PrivateKey, role: str) 
     return path
 
 
-def signatures(folder: Path, digest: str, key_files: Sequence[Path]) -> Iterator[Signature]:
-    supplied = {public_key(path): str(path) for path in key_files}
+def signatures(folder: Path, digest: str) -> Iterator[Signature]:
     present = contents(folder / SIGNATURES)
     for name in present:
         path, file = folder / SIGNATURES / name, f"{SIGNATURES}/{name}"
-        partner = name.rpartition(".")[0] + {".json": ".sig", ".sig": ".json"}.get(
-            path.suffix, "\0"
-        )
-        if partner not in present:
+        other = _OTHER_HALF.get(path.suffix)
+        if not other or name.removesuffix(path.suffix) + other not in present:
             yield Signature(file, None, "is not half of a whole signature")
         elif path.suffix == ".json":
-            yield _checked(path, file, digest, supplied)
+            yield _checked(path, file, digest)
 
 
-def _checked(path: Path, file: str, digest: str, supplied: dict[str, str]) -> Signature:
+def _checked(path: Path, file: str, digest: str) -> Signature:
     try:
         statement = parse(Statement, path.read_bytes(), file)
         key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(statement.public_key))
@@ -111,4 +108,4 @@ def _checked(path: Path, file: str, digest: str, supplied: dict[str, str]) -> Si
     except (ValueError, InvalidSignature):
         return Signature(file, None, "does not match its signature")
     fault = None if statement.pack_digest == digest else "was made for a different pack digest"
-    return Signature(file, statement, fault, supplied.get(statement.public_key))
+    return Signature(file, statement, fault)

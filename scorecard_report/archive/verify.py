@@ -9,7 +9,7 @@ from typing import Any
 from scorecard_report.archive.folder import SIGNATURES, contents, litter
 from scorecard_report.archive.formats import MANIFEST, pack_digest, sha256
 from scorecard_report.archive.seal import seal_holds
-from scorecard_report.archive.signing import signatures
+from scorecard_report.archive.signing import public_key, signatures
 from scorecard_report.archive.stored import ATTACHED, StoredPack
 from scorecard_report.errors import NewerFormat, ScorecardError, listing
 
@@ -92,23 +92,26 @@ def verify_files(pack: StoredPack, keys: Sequence[Path] = ()) -> Verification:
 
 
 def _check_signatures(found: Verification, folder: Path, keys: Sequence[Path]) -> None:
-    vouched = set()
-    for signature in signatures(folder, found.digest or "", keys):
+    supplied = {path: public_key(path) for path in keys}
+    signers = set()
+    for signature in signatures(folder, found.digest or ""):
         if signature.fault or not signature.statement:
             found.add(f"signature fails: {signature.file} {signature.fault}")
             continue
-        vouched.add(signature.key_file)
+        signer = signature.statement.public_key
+        signers.add(signer)
+        key_file = next((path for path, key in supplied.items() if key == signer), None)
         whose = (
-            f"with the key {signature.key_file}"
-            if signature.key_file
+            f"with the key {key_file}"
+            if key_file
             else "with a key that you did not supply, so this proves nothing about who signed"
         )
         found.notes.append(
             f"Signed as {signature.statement.role!r} on {signature.statement.signed}, {whose}."
         )
-    for key in keys:
-        if str(key) not in vouched:
-            found.add(f"no valid signature by the key {key}")
+    for path, key in supplied.items():
+        if key not in signers:
+            found.add(f"no valid signature by the key {path}")
 
 
 def figure_differences(stored: Any, rebuilt: Any, where: str) -> Iterator[str]:
