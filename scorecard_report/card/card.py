@@ -24,6 +24,7 @@ from scorecard_report.settings.model import PolicyRule, Unseen
 
 DECISIONS = ("decline", "review", "approve")
 RULINGS = (None, "review", "decline")  # what policy rules can make of a row, the gravest last
+MOST_LISTED = 127  # grades, and policy rules: scoring holds a row's position among them in a byte
 
 
 class BinReason(Frozen):
@@ -150,6 +151,8 @@ class CardData(Frozen):
     def _consistent(self) -> Self:
         if repeated := [name for name, n in Counter(self.characteristics).items() if n > 1]:
             raise ValueError(f"two characteristics have the same name, {repeated[0]!r}")
+        if max(len(self.grades), len(self.rules)) > MOST_LISTED:
+            raise ValueError(f"a card has at most {MOST_LISTED} grades, and as many policy rules")
         floors = [-np.inf if g.min_score is None else g.min_score for g in self.grades]
         if floors and (floors[-1] != -np.inf or any(a < b for a, b in pairwise(floors))):
             raise ValueError("the grades must run from the safest down, the last with no floor")
