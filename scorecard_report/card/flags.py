@@ -46,10 +46,9 @@ def characteristic_flags(
     yield Flag("unseen", term.name), among(bins, term.unknown)
     if term.usual and values is not None:
         low, high = term.usual
-        outside = (values < (-np.inf if low is None else low)) | (
-            values > (np.inf if high is None else high)
-        )
-        yield Flag("out_of_range", term.name), outside & (bins < term.ordinary)
+        below = values < (-np.inf if low is None else low)
+        above = values > (np.inf if high is None else high)
+        yield Flag("out_of_range", term.name), (below | above) & (bins < term.ordinary)
     if blank_in_doubt:
         yield Flag("ambiguous", term.name), bins == term.missing
 

@@ -43,9 +43,8 @@ def check_output(cases: Path, output: Path, score_column: str) -> Checked:
     key, keys, given = _keys(expected, found, columns["score"])
     row_of, faults = _matched(names, keys, given, key)
     for answer in (answer for answer in _IN_ORDER[1:] if answer in answers):
-        if (name := _named(expected, found, answer)) and not _passed_on(
-            expected, found, name, row_of
-        ):
+        name = _named(expected, found, answer)
+        if name and not _passed_on(expected, found, name, row_of):
             columns[answer] = name
     wrong = sorted(
         (case, place, answer, fault)

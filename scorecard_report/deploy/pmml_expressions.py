@@ -71,7 +71,9 @@ def all_of(tests: Iterable[Element]) -> Element:
 
 
 def _connected(word: str, tests: list[Element], if_none: str) -> Element:
-    return call(word, *tests) if tests[1:] else [*tests, typed_constant(if_none, "boolean")][0]
+    if not tests:
+        return typed_constant(if_none, "boolean")
+    return call(word, *tests) if len(tests) > 1 else tests[0]
 
 
 def one_of(x: Element, values: Iterable[float | str]) -> Element:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -31,9 +32,8 @@ def score_on_spark(card: CardData, frame: Any, details: bool, points: bool) -> A
 
     source = SparkSource(frame, None)
     names, columns = list(source.types), card_columns(card, source, details)
-    empty = _results(
-        card, columns, details, points, Batch(0, 0, lambda _: pa.array([], pa.string()))
-    )
+    results = partial(_results, card, columns, details, points)
+    empty = results(Batch(0, 0, lambda _: pa.array([], pa.string())))  # for the names and types
     added = [unused_name(name, names) for name in empty]
     fields = [
         StructField(name, from_arrow_type(cells.type))
@@ -42,13 +42,7 @@ def score_on_spark(card: CardData, frame: Any, details: bool, points: bool) -> A
 
     def work(blocks: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for block in blocks:
-            found = _results(
-                card,
-                columns,
-                details,
-                points,
-                Batch.of(pa.table(block.columns, names=names), 0, None),
-            )
+            found = results(Batch.of(pa.table(block.columns, names=names), 0, None))
             yield pa.record_batch([*block.columns, *found.values()], names=[*plain, *added])
 
     plain = [f"c{i}" for i in range(len(names))]  # Spark would read a dot in a name as a path

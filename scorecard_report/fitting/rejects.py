@@ -26,9 +26,8 @@ from scorecard_report.reading.hashing import uniform
 from scorecard_report.reading.source import Batch, Source
 from scorecard_report.reading.tally import Array, Counts
 
-MORE_BLANKS = (
-    0.2  # a column this much blanker among rejects records the decision, not the applicant
-)
+# A column this much blanker among rejects records the decision, not the applicant.
+MORE_BLANKS = 0.2
 PARCELS = 10
 
 
@@ -121,9 +120,9 @@ def open_declined(book: Book, source: Source) -> Book:
             f"{source.name} needs the date column {settings.data.date!r}, so that rejects get the "
             "same age limit as the loans that were granted."
         )
-    data["default_date"] = None
-    data |= dict.fromkeys(("target", "exposure", "incumbent", "production_score", "age"))
-    data["decision"] = None
+    data |= dict.fromkeys(
+        ("target", "default_date", "decision", "exposure", "incumbent", "production_score", "age")
+    )
     data |= dict.fromkeys(("segments", "protected", "exclude"), ())
     rules = [
         rule.model_dump()

@@ -126,10 +126,8 @@ class Maker:
         extremes = [np.where(groups, end, ordinary) for end in (self.best, self.worst)]
         rows = np.vstack([self.changes.on(ordinary), *extremes, ordinary])
         scored, odd = self.bench.scored(rows), oddness(self.bench.columns, rows)
-        gains, troubles = (
-            self.card.precision.units(scored.total - scored.total[-1]),
-            trouble(scored),
-        )
+        gains = self.card.precision.units(scored.total - scored.total[-1])
+        troubles = trouble(scored)
         for i, members in enumerate(self._members):
             ends = len(self.changes.values) + i + np.array([0, len(groups)])
             own = np.array([len(rows) - 1, *members, *ends])

@@ -39,9 +39,8 @@ def probes(term: Characteristic) -> Iterator[tuple[str | None, int]]:
             if one.upper is not None:
                 closed = closed_above(one.upper)
                 inside.append(beside(one.upper, -1) if closed is None else closed)
-            lower, upper = (
-                end if x is None else x for x, end in ((one.lower, -np.inf), (one.upper, np.inf))
-            )
+            lower = -np.inf if one.lower is None else one.lower
+            upper = np.inf if one.upper is None else one.upper
             yield from (
                 (number_text(x), position)
                 for x in inside
