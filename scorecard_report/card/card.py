@@ -234,6 +234,16 @@ class CardData(Frozen):
         ruled = (CardReason(rule.reason_code, rule.reason_text, ()) for rule in self.rules)
         return (*self.reasons, *ruled)
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The scores of the worst and the best possible applicant, before any clipping."""
+        lowest, highest = (sum(side(term.points) for term in self.terms) for side in (min, max))
+        return self.base_points + lowest, self.base_points + highest
+
+    def refused_bins(self, term: Characteristic) -> tuple[int, ...]:
+        """Those that get no score, which under the rule "error" are the unknown ones."""
+        return term.unknown if self.unseen == "error" else ()
+
     def clipped(self, total: Array) -> Array:
         return np.clip(total, *self.range) if self.range else total
 

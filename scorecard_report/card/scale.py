@@ -1,11 +1,13 @@
 """The scale that ties a score to the odds of being good."""
 
+from collections.abc import Sequence
 from math import log
 from typing import Any
 
 import numpy as np
 
 from scorecard_report.card.precision import WHOLE, Precision
+from scorecard_report.reading.tally import Array
 from scorecard_report.settings.base import Frozen, Positive
 
 LARGEST_EXPONENT = 700  # a little more would overflow
@@ -40,3 +42,8 @@ class Scale(Frozen):
 def whole_points(exact: Any) -> Any:
     """Round to the nearest point, halves away from zero, as a spreadsheet does."""
     return np.trunc(exact + np.copysign(0.5, exact)).astype(np.int64)
+
+
+def largest_error(of_base: float, of_bins: Sequence[Array]) -> float:
+    """The most that a score can be out by, given the errors in each characteristic's bins."""
+    return float(max(abs(of_base + sum(map(side, of_bins))) for side in (np.min, np.max)))

@@ -37,7 +37,7 @@ class TermFields:
         self.term = term = card.terms[place - 1]
         self._place, self._derived = place, formulas.columns.derived
         # With no attribute for a value, PMML gives no score: that is the card's rule "error".
-        self._refused = term.unknown if card.unseen == "error" else ()
+        self._refused = card.refused_bins(term)
         self._date_check = formulas.columns.date_check(card.formulas.raw([term.name]))
         self.value = field_ref(term.name)
         if term.name in card.formulas.texts:

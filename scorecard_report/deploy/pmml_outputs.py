@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from scorecard_report.card.card import CardData, Zones
 from scorecard_report.card.reasons import MAX_REASONS
-from scorecard_report.card.scale import Scale
+from scorecard_report.card.scale import LARGEST_EXPONENT, Scale
 from scorecard_report.deploy.pmml_characteristics import TermFields
 from scorecard_report.deploy.pmml_expressions import (
     DataType,
@@ -22,7 +22,6 @@ from scorecard_report.deploy.pmml_formulas import FormulaFields, is_true
 from scorecard_report.deploy.pmml_referrals import referral
 
 RULE_FIELD = "policy_rule_"  # how the names begin
-_LARGEST_EXPONENT = 700  # as in `Scale.pd`
 
 
 def ranks_reasons(card: CardData) -> bool:
@@ -31,7 +30,7 @@ def ranks_reasons(card: CardData) -> bool:
 
 def pd_expression(scale: Scale, score: Element) -> Element:
     log_odds = call("/", call("-", score, scale.offset), scale.factor)
-    return call("/", 1, call("+", 1, call("exp", call("min", log_odds, _LARGEST_EXPONENT))))
+    return call("/", 1, call("+", 1, call("exp", call("min", log_odds, LARGEST_EXPONENT))))
 
 
 class OutputFields:

@@ -14,6 +14,7 @@ from scorecard_report.book.outcome import BAD
 from scorecard_report.book.roles import SAMPLES, Roles, Rows
 from scorecard_report.card.card import CardData
 from scorecard_report.card.scoring import Scored, card_columns
+from scorecard_report.fitting.folds import shares_within
 from scorecard_report.reading.hashing import uniform
 from scorecard_report.reading.source import Batch
 from scorecard_report.reading.tally import Array, Counts, Tally
@@ -88,9 +89,8 @@ class Drawn:
 
 
 def shares_to_draw(book: Book) -> Array:
-    """By sample and outcome. The rarer class may have up to half of a sample's room."""
-    sizes, room = book.add_up(_sizes, [])["rows"], book.settings.selection.challenger_rows
-    return np.minimum(1, np.maximum(room / 2, room - sizes[:, ::-1]) / np.maximum(sizes, 1))
+    """By sample and outcome."""
+    return shares_within(book.settings.selection.challenger_rows, book.add_up(_sizes, [])["rows"])
 
 
 def _sizes(batch: Batch, rows: Rows) -> Counts:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard_report.fitting.design import Design, Lookups, columns
-from scorecard_report.fitting.subsets import Quadratic, refit, with_term, without_term
+from scorecard_report.fitting.subsets import Quadratic, Subset, refit, with_term, without_term
 from scorecard_report.reading.source import Arrays
 from scorecard_report.reading.tally import Array, Counts
 
@@ -33,10 +33,7 @@ def contributions_of(
     so_far = [(0, *sorted(order[:count])) for count in whole[1:]]
     without = [without_term(whole, term) for term in order]
     subsets = list(dict.fromkeys((*so_far, *without)))
-    lookups = design.woe(names)
-    banded = _in_bands(lookups, refit(design, names, near, subsets))
-    counts = design.kept.add_up(partial(_counts_by_band, lookups, banded))["counts"]
-    of = dict(zip(subsets, counts, strict=True))
+    of = dict(zip(subsets, _refitted_counts(design, names, near, subsets), strict=True))
     return [
         Contribution(names[term - 1], of[entered], of[others])
         for term, entered, others in zip(order, so_far, without, strict=True)
@@ -54,10 +51,17 @@ def with_each_other(
     near, card = Quadratic.around(design, everyone, start), tuple(range(len(names) + 1))
     terms = (everyone.index(name) + 1 for name in others)
     subsets = [card, *((without_term if t in card else with_term)(card, t) for t in terms)]
-    lookups = design.woe(everyone)
-    banded = _in_bands(lookups, refit(design, everyone, near, subsets))
-    own, *rest = design.kept.add_up(partial(_counts_by_band, lookups, banded))["counts"]
+    own, *rest = _refitted_counts(design, everyone, near, subsets)
     return own, rest
+
+
+def _refitted_counts(
+    design: Design, names: Sequence[str], near: Quadratic, subsets: Sequence[Subset]
+) -> Array:
+    """For each subset, goods and bads by band of its own fit."""
+    lookups = design.woe(names)
+    banded = _in_bands(lookups, refit(design, names, near, subsets))
+    return design.kept.add_up(partial(_counts_by_band, lookups, banded))["counts"]
 
 
 def _in_bands(lookups: Lookups, fits: Array) -> Array:

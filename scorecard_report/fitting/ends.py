@@ -6,8 +6,10 @@ from math import exp, log
 import numpy as np
 
 from scorecard_report.card.card import CardData
+from scorecard_report.card.precision import WHOLE
 from scorecard_report.card.scale import Scale, whole_points
 from scorecard_report.errors import ScorecardError
+from scorecard_report.fitting.refit import shared_out
 from scorecard_report.reading.tally import Array
 from scorecard_report.settings.selection import LEAST_PDO
 
@@ -49,22 +51,5 @@ def scale_through(score: int, log_odds: float, pdo: float) -> Scale:
     return Scale(points=score, good_to_bad_odds=float(f"{exp(log_odds):.6g}"), pdo=pdo)
 
 
-def ends_of(card: CardData) -> tuple[float, float]:
-    """The scores of the worst and the best possible applicant, before any clipping."""
-    lowest, highest = (sum(side(term.points) for term in card.terms) for side in (min, max))
-    return card.base_points + lowest, card.base_points + highest
-
-
 def without_base(card: CardData) -> CardData:
-    """Share the base equally, in whole points. References move too, so no reason changes."""
-    each, odd = divmod(int(card.base_points), len(card.terms))
-    terms = []
-    for i, term in enumerate(card.terms):
-        share = each + (i < odd)
-        assert term.reference is not None
-        moved = {
-            "points": tuple(points + share for points in term.points),
-            "reference": round(term.reference + share, 3),
-        }
-        terms.append(term.model_copy(update=moved))
-    return card.changed(terms=terms, base_points=0)
+    return card.changed(terms=shared_out(card, card.base_points, WHOLE), base_points=0)

@@ -24,9 +24,7 @@ _FOR_SAMPLE, _FOR_FOLD = 2**33, 2**34
 
 
 def sampled_shares(book: Book, rows: int, candidates: int) -> Array:
-    """The shares of development's goods and bads to keep. The rarer class holds most of the
-    evidence, so it may have up to half of the room.
-    """
+    """The shares of development's goods and bads to keep."""
     room = min(MOST_ROWS, MOST_CELLS // candidates)
     if rows <= room:
         return np.ones(2)
@@ -37,8 +35,14 @@ def sampled_shares(book: Book, rows: int, candidates: int) -> Array:
             for side in (GOOD, BAD)
         ]
     )
-    sizes = rows * in_book / in_book.sum()
-    return np.minimum(1, np.maximum(room / 2, room - sizes[::-1]) / sizes)
+    return shares_within(room, rows * in_book / in_book.sum())
+
+
+def shares_within(room: int, sizes: Array) -> Array:
+    """The shares that fit of the goods and bads, which are the last axis of `sizes`. The rarer
+    class holds most of the evidence, so it may have up to half of the room.
+    """
+    return np.minimum(1, np.maximum(room / 2, room - sizes[..., ::-1]) / np.maximum(sizes, 1))
 
 
 def keep_folds(book: Book, cells: Mapping[str, FineCells], shares: Array) -> KeptParts:

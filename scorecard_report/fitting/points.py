@@ -21,7 +21,7 @@ from scorecard_report.card.card import (
     Zones,
 )
 from scorecard_report.card.precision import WHOLE, Precision
-from scorecard_report.card.scale import Scale, whole_points
+from scorecard_report.card.scale import Scale, largest_error, whole_points
 from scorecard_report.errors import ScorecardError
 from scorecard_report.fitting.design import Design, Lookups
 from scorecard_report.fitting.ends import pdo_to_span, scale_through, stretched, without_base
@@ -79,8 +79,7 @@ def points_of(
     base = int(whole_points(exact_base))
     spread["score"] += base
     errors = [p - e for p, e in zip(points.values(), exact, strict=True)]
-    extremes = [base - exact_base + sum(map(side, errors)) for side in (np.min, np.max)]
-    rounding = float(max(map(abs, extremes)))
+    rounding = largest_error(base - exact_base, errors)
     return Points(points, base, rounding, np.append(level.intercept, slopes), level, spread, scale)
 
 
@@ -93,10 +92,8 @@ def _rounded(
         scale = stated_scale(settings)
         exact = [-scale.factor * b * c.woe for b, c in pairs]
         return scale.pdo, exact, list(map(whole_points, exact))
-    log_odds, width = (
-        [with_unseen_rule(c, -b * c.woe, settings) for b, c in pairs],
-        ends[1] - ends[0],
-    )
+    log_odds = [with_unseen_rule(c, -b * c.woe, settings) for b, c in pairs]
+    width = ends[1] - ends[0]
     pdo = pdo_to_span(log_odds, width)
     exact = [pdo / log(2) * one for one in log_odds]
     return pdo, exact, stretched(list(map(whole_points, exact)), width)

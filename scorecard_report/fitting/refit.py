@@ -6,7 +6,7 @@ import numpy as np
 
 from scorecard_report.card.card import CardData, Characteristic
 from scorecard_report.card.precision import Precision
-from scorecard_report.card.scale import whole_points
+from scorecard_report.card.scale import largest_error, whole_points
 from scorecard_report.reading.tally import Array
 
 REFERENCE_PLACES = 3
@@ -32,16 +32,21 @@ def rescaled(card: CardData, slope: float) -> CardData:
 
 
 def moved(card: CardData, shift: float, precision: Precision) -> CardData:
-    """Add to every score. With no base points, the characteristics share the amount equally, and
-    their references move too, so that no reason changes.
-    """
+    """Add to every score. A card with no base points still has none afterwards."""
     if not shift:
         return card
     if card.base_points:
         return card.changed(base_points=precision.rounded(card.base_points + shift).item())
-    each, odd = divmod(int(precision.units(shift)), len(card.terms))
+    return card.changed(terms=shared_out(card, shift, precision))
+
+
+def shared_out(card: CardData, amount: float, precision: Precision) -> list[Characteristic]:
+    """The characteristics, each with an equal share of the amount added to its points. Their
+    references move too, so that no reason changes.
+    """
+    each, odd = divmod(int(precision.units(amount)), len(card.terms))
     shares = [precision.scores(each + (i < odd)) for i in range(len(card.terms))]
-    terms = [
+    return [
         _with(
             term,
             precision.rounded(np.add(term.points, share)),
@@ -50,7 +55,6 @@ def moved(card: CardData, shift: float, precision: Precision) -> CardData:
         )
         for term, share in zip(card.terms, shares, strict=True)
     ]
-    return card.changed(terms=terms)
 
 
 def rounding_error(
@@ -61,7 +65,7 @@ def rounding_error(
         np.subtract(new.points, np.multiply(old.points, slope))
         for old, new in zip(before, after, strict=True)
     ]
-    return float(max(abs(level + sum(map(side, errors))) for side in (np.min, np.max)))
+    return largest_error(level, errors)
 
 
 def _with(

@@ -10,7 +10,6 @@ from scorecard_report.card.card import CardData
 from scorecard_report.card.scale import Scale
 from scorecard_report.errors import ScorecardError
 from scorecard_report.findings.policy import with_policy
-from scorecard_report.fitting.ends import ends_of
 from scorecard_report.fitting.points import stated_grades, stated_scale, stated_zones
 from scorecard_report.pipeline import validating
 from scorecard_report.pipeline.earlier_responses import with_earlier_responses
@@ -116,7 +115,7 @@ def with_stated(card: CardData, settings: Settings) -> CardData:
 
 def _agreed_scale(card: CardData, settings: Settings) -> Scale | None:
     if ends := settings.scaling.ends:
-        scale, differs = card.scale, ends_of(card) != ends
+        scale, differs = card.scale, card.ends != ends
     else:
         scale = stated_scale(settings)
         differs = card.scale not in (None, scale)

@@ -47,7 +47,7 @@ def bin_tests(
 
 def points_by_bin(card: CardData, term: Characteristic) -> list[float | None]:
     """A query cannot stop at one row, so a value that the card refuses gets no points."""
-    refused = term.unknown if card.unseen == "error" else ()
+    refused = card.refused_bins(term)
     return [None if i in refused else points for i, points in enumerate(term.points)]
 
 

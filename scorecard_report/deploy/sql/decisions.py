@@ -10,10 +10,12 @@ from scorecard_report.card.scale import LARGEST_EXPONENT
 from scorecard_report.deploy.fields import unused_name
 from scorecard_report.deploy.sql.bins import NAN_NOTE, bin_tests, points_by_bin
 from scorecard_report.deploy.sql.exclusions import exclusion_test
-from scorecard_report.deploy.sql.formulas import ONE, ZERO, Columns
+from scorecard_report.deploy.sql.formulas import Columns
 from scorecard_report.deploy.sql.layers import expression_of
 from scorecard_report.deploy.sql.pieces import (
     NULL,
+    ONE,
+    ZERO,
     Sql,
     case,
     chain,
@@ -109,8 +111,7 @@ class _Decisions:
             return layers.double(NULL)
         above = chain("-", layers.double(self.total), numeral(scale.offset))
         log_odds = chain("/", above, numeral(scale.factor))
-        ends = (card.base_points + sum(end(t.points) for t in card.terms) for end in (min, max))
-        if any(abs(end - scale.offset) > LARGEST_EXPONENT * scale.factor for end in ends):
+        if any(abs(end - scale.offset) > LARGEST_EXPONENT * scale.factor for end in card.ends):
             log_odds = _clipped(log_odds, -LARGEST_EXPONENT, LARGEST_EXPONENT)
         return chain("/", ONE, chain("+", ONE, invoked("EXP", log_odds)))
 

@@ -12,9 +12,11 @@ from scorecard_report.book.exclusions import is_padded_code
 from scorecard_report.book.outcome import outcome_label
 from scorecard_report.card.card import Scope
 from scorecard_report.deploy.fields import FLAG_DIGITS
-from scorecard_report.deploy.sql.formulas import ONE, ZERO, Columns
+from scorecard_report.deploy.sql.formulas import Columns
 from scorecard_report.deploy.sql.layers import Layers, expression_of
 from scorecard_report.deploy.sql.pieces import (
+    ONE,
+    ZERO,
     Binding,
     Sql,
     case,

@@ -9,6 +9,8 @@ from scorecard_report.deploy.sql.inputs import SqlInput, cleaned_input
 from scorecard_report.deploy.sql.layers import Layers
 from scorecard_report.deploy.sql.pieces import (
     NULL,
+    ONE,
+    ZERO,
     Sql,
     case,
     cast,
@@ -24,7 +26,6 @@ from scorecard_report.formulas.tree import PLACES, ROUNDED_BELOW, SPELT_BELOW, N
 
 # Anything deeper becomes a column: SQL Server allows ten CASEs, and SQLite's parser little more.
 DEEPEST = 6
-ONE, ZERO = Sql("1"), Sql("0")
 
 
 class Columns:
@@ -57,7 +58,7 @@ class Columns:
     def condition(self, text: str, name: str) -> Sql:
         """A column of 1, 0 or null."""
         test = self._worked(self.formulas.condition(text), name)
-        return self.layers.named("formulas", name, case([(test, ONE), (negated(test), ZERO)]))
+        return self.layers.named("formulas", name, _one_or_zero(test))
 
     def _read(self, name: str) -> Sql:
         if not self.is_derived(name):
@@ -157,7 +158,7 @@ class Columns:
         return self.layers.among(subject, node.value)
 
     def _as_number(self, test: Sql) -> Sql:
-        return self.layers.double(case([(test, ONE), (negated(test), ZERO)]))
+        return self.layers.double(_one_or_zero(test))
 
     def _floor(self, value: Sql) -> Sql:
         return filled(self.layers.engine.floor, value)
@@ -165,6 +166,11 @@ class Columns:
     def _digits(self, value: Sql) -> Sql:
         engine = self.layers.engine
         return cast(cast(value, engine.whole), engine.text)
+
+
+def _one_or_zero(test: Sql) -> Sql:
+    """Null where the test is unknown."""
+    return case([(test, ONE), (negated(test), ZERO)])
 
 
 def _under(value: Sql, size: float) -> Sql:

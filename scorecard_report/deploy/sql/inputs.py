@@ -6,6 +6,8 @@ from scorecard_report.deploy.fields import FLAG_DIGITS, text_signs
 from scorecard_report.deploy.sql.layers import Layers
 from scorecard_report.deploy.sql.pieces import (
     NULL,
+    ONE,
+    ZERO,
     Binding,
     Sql,
     case,
@@ -75,5 +77,5 @@ def _unless_blank(text: Sql, blank: Sql, forms: list[tuple[Sql, Sql]]) -> SqlInp
     """Text in none of the known forms cannot be read."""
     known = chain("OR", is_null(text), blank, *(test for test, _ in forms))
     # In Oracle '' is null, so a text that is no sign makes `known` unknown rather than false.
-    unreadable = chain("=", case([(known, Sql("0"))], Sql("1")), Sql("1"))
+    unreadable = chain("=", case([(known, ZERO)], ONE), ONE)
     return SqlInput(case([(blank, NULL), *forms]), unreadable)

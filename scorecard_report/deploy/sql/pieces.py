@@ -46,7 +46,7 @@ class Sql(NamedTuple):
         return self if self.binding <= loosest else filled("({})", self)
 
 
-NULL = Sql("NULL")
+NULL, ONE, ZERO = Sql("NULL"), Sql("1"), Sql("0")
 
 
 def _uses(parts: Iterable[Sql]) -> frozenset[str]:

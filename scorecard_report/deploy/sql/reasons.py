@@ -10,9 +10,17 @@ from functools import partial
 
 from scorecard_report.card.card import CardData, CardReason, Characteristic
 from scorecard_report.card.reasons import MAX_REASONS, SHORTFALL_PLACES
-from scorecard_report.deploy.sql.formulas import ZERO
 from scorecard_report.deploy.sql.layers import Layers
-from scorecard_report.deploy.sql.pieces import Binding, Sql, case, cast, chain, filled, numeral
+from scorecard_report.deploy.sql.pieces import (
+    ZERO,
+    Binding,
+    Sql,
+    case,
+    cast,
+    chain,
+    filled,
+    numeral,
+)
 
 _UNITS = 10**SHORTFALL_PLACES
 

@@ -45,7 +45,7 @@ def points_lines(results: Results, term: Characteristic) -> list[PointsLine]:
         and term.unseen in term.unknown
         and term.points[i] == term.points[term.unseen]
     ]
-    refused = term.unknown if results.card.unseen == "error" else ()
+    refused = results.card.refused_bins(term)
     return [
         PointsLine(
             one,
