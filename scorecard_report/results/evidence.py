@@ -18,7 +18,7 @@ from scorecard_report.card.scoring import Scored, card_columns
 from scorecard_report.errors import ScorecardError
 from scorecard_report.reading.source import Batch
 from scorecard_report.reading.tally import Array, Counts, Tally
-from scorecard_report.results.window import window_counts
+from scorecard_report.results.window import has_whole_window, window_counts
 from scorecard_report.statistics.counts import with_effects
 
 INCUMBENT_DIGITS = 4
@@ -144,7 +144,9 @@ def _count(
         no_loan = np.isin(taken, (DECLINED, UNDECIDED))
         if roles.only_sample is not None:
             counts["taken"] = tally(used, taken=taken)
-            counts["never_lent"] = weight[no_loan & rows.used & (rows.outcome == UNKNOWN)].sum()
+            # The window counts those that it withholds, and no row may be set aside twice.
+            unknown = rows.used & (rows.outcome == UNKNOWN) & has_whole_window(roles, batch)
+            counts["never_lent"] = weight[no_loan & unknown].sum()
         elif len(fates):  # the second reading of split rows has none
             counts["never_lent"] = (no_loan & np.isin(fates, _NO_OUTCOME)).sum()
     if data.production_score:

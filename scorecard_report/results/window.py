@@ -10,11 +10,18 @@ from scorecard_report.book.roles import SAMPLES, SHARED, Roles, Rows
 from scorecard_report.book.window import CASES, INSIDE, LATE, month_on_book, whole_months
 from scorecard_report.reading.dates import period_label
 from scorecard_report.reading.source import Batch
-from scorecard_report.reading.tally import Counts, Tally
+from scorecard_report.reading.tally import Array, Counts, Tally
 from scorecard_report.results.results import Record
 
 HORIZON = 1.5  # in windows: how long loans are followed, to judge the window's length
 LONGEST_CURVE = 3  # in windows
+
+
+def has_whole_window(roles: Roles, batch: Batch) -> Array:
+    """False for the rows whose outcomes a window withholds: the young, and those with no date."""
+    if not roles.window:
+        return np.ones(batch.size, bool)
+    return np.asarray(roles.dates(batch)[0] <= roles.window.last_granted)
 
 
 def window_counts(roles: Roles, batch: Batch, rows: Rows) -> Counts:

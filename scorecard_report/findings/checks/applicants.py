@@ -30,7 +30,11 @@ _JUDGED_ON = {
 
 def _adverse(results: Results) -> dict[str, list[float]]:
     """For each conclusion that the settings allow, the multipliers at which it is bad news."""
-    past, out = (results.rows("applicant_swaps", set=name)[0] for name in ("past", "swap_out"))
+    past, out, gained = (
+        results.rows("applicant_swaps", set=name)[0] for name in ("past", "swap_out", "swap_in")
+    )
+    if not gained["share_of_side"]:  # with no reject approved, nothing rests on the multiplier
+        return {}
     priced, combined = "profit_per_loan" in past, "share" in past
     limit = results.settings.cutoffs.max_bad_rate
     tests: dict[str, tuple[object, Callable[[Row], bool]]] = {
@@ -75,7 +79,7 @@ def reject_multiplier(results: Results) -> Judgement:
     if not gained:
         return NOT_ASSESSED
     share, tried = gained[0]["share_of_side"], [row["multiplier"] for row in gained]
-    adverse = _adverse(results) if share else {}
+    adverse = _adverse(results)
     # Risk rises with the multiplier, so bad news that starts at one holds at all above it.
     turning = {name: found[0] for name, found in adverse.items() if found and found != tried}
     always = [name for name, found in adverse.items() if found == tried]
