@@ -359,6 +359,6 @@ class Facts(Fact):
     overruled: Overruled | None = None
     """In a validation: how often the decision taken went against the card"""
     never_lent: float | None = None
-    """Declined or undecided cases without an outcome: rows in a build, weighted in a validation"""
+    """Cases with no loan or outcome, and not too young: rows in a build, else weighted"""
     recommendation: Recommendation | None = None
     """In a validation: what to do with the card, and the findings that say so"""
