@@ -10,15 +10,16 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from scorecard_report.book.roles import SAMPLES, Rows
+from scorecard_report.book.roles import Rows
 from scorecard_report.card.card import CardData
 from scorecard_report.card.scoring import Scored, card_columns
 from scorecard_report.fitting.rejects import Assumption, Inference
 from scorecard_report.reading.cells import Reading, numbers
 from scorecard_report.reading.source import Batch
-from scorecard_report.reading.tally import Array, Counts, Tally
+from scorecard_report.reading.tally import Array, Counts
 from scorecard_report.results.assessment import Assessment, Tables
 from scorecard_report.results.results import Record
+from scorecard_report.results.tallies import tally_rows, with_sample_names
 from scorecard_report.settings.model import Economics
 from scorecard_report.statistics.counts import is_approvable, measures_in, ratio
 from scorecard_report.statistics.cutoffs import money_of
@@ -37,8 +38,8 @@ def scored_by_both(inference: Inference, exposure: str | None) -> pd.DataFrame:
     columns = card_columns(before, book.source, deciding=False) | card_columns(card, book.source)
     amount = book.source.lookup(exposure) if exposure else None
     count = partial(_count, card, before, columns, amount, book.roles.number)
-    counts = book.add_up(count, [*columns.values(), *filter(None, [amount])])["rejects"].frame()
-    return counts.assign(sample=np.array(SAMPLES, object)[counts["sample"]])
+    counts = book.add_up(count, [*columns.values(), *filter(None, [amount])])
+    return with_sample_names(counts["rejects"].frame())
 
 
 def _count(
@@ -67,8 +68,7 @@ def _count(
         "exposure": np.where(sized, asked, 0) * rows.weight,
         "unsized": ~sized * rows.weight,
     }
-    used = [{name: x[rows.used] for name, x in side.items()} for side in (keys, measures)]
-    return {"rejects": Tally.of(used[0], used[1])}
+    return {"rejects": tally_rows(rows.used, keys, measures)}
 
 
 def _approved(counts: pd.DataFrame, cutoff: float) -> pd.Series:

@@ -1,6 +1,7 @@
 """The tables that record a build: rows, columns, candidates, overrides and the regression."""
 
 from collections import Counter
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ from scorecard_report.settings import Settings
 from scorecard_report.settings.base import number_text
 from scorecard_report.settings.model import ColumnSettings
 from scorecard_report.statistics.counts import ratio
+
+MOST_SCALE_STEPS = 14
 
 
 def waterfall(fates: Array, settings: Settings, young: int) -> pd.DataFrame:
@@ -212,13 +215,13 @@ def driver_table(card: CardData) -> pd.DataFrame:
 
 
 def score_to_pd(card: CardData, scores: pd.Series) -> pd.DataFrame:
-    """Steps of one PDO through the scale's anchor, across the scores that occur."""
+    """Steps of whole PDOs from the scale's anchor, across the scores that occur."""
     if not card.scale:
         return pd.DataFrame()
     scale = card.scale
     ends = (np.array([scores.min(), scores.max()]) - scale.points) / scale.pdo
     steps = np.arange(np.ceil(ends[1]), np.floor(ends[0]) - 1, -1)
-    exact = scale.points + scale.pdo * steps[:: -(-len(steps) // 14)]
+    exact = scale.points + scale.pdo * steps[:: ceil(len(steps) / MOST_SCALE_STEPS)]
     score = card.precision.rounded(exact) if card.precision.places else whole_points(exact)
     odds = np.exp((score - scale.offset) / scale.factor)
     table = pd.DataFrame({"score": score, "good_to_bad_odds": odds, "pd": scale.pd(score)})

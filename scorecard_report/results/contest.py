@@ -10,6 +10,7 @@ import pandas as pd
 
 from scorecard_report.card.card import DECISIONS, CardData, Zones
 from scorecard_report.reading.tally import Array
+from scorecard_report.results.assessment import CURVE_POINTS
 from scorecard_report.results.joint_scores import SIDES
 from scorecard_report.settings import Settings
 from scorecard_report.statistics import calibration, cutoffs
@@ -184,9 +185,8 @@ class Contest:
         graded = {side: card for side, card in self.cards.items() if card.grades}
         if self.paired:
             tables["gini_test"] = pd.DataFrame([self.paired])
-            tables["curves"] = _by_side(
-                {side: gains(totals_by(self._clipped[side], "score"), 50) for side in SIDES}
-            )
+            by_score = {side: totals_by(self._clipped[side], "score") for side in SIDES}
+            tables["curves"] = _by_side({s: gains(c, CURVE_POINTS) for s, c in by_score.items()})
         if graded:
             restating = Restating(self.odds_factor)
             tables["grades"] = _by_side(

@@ -11,13 +11,18 @@ import pandas as pd
 from scorecard_report.binning.bins import Bins
 from scorecard_report.book.book import Book
 from scorecard_report.book.decisions import DECLINED, UNDECIDED, decisions_taken
-from scorecard_report.book.outcome import BAD, GOOD, UNKNOWN
+from scorecard_report.book.outcome import UNKNOWN
 from scorecard_report.book.roles import FIRST_EXCLUSION, LEFT_OUT, SAMPLES, SHARED, Roles, Rows
 from scorecard_report.card.card import CardData
 from scorecard_report.card.scoring import Scored, card_columns
-from scorecard_report.errors import ScorecardError
 from scorecard_report.reading.source import Batch
 from scorecard_report.reading.tally import Array, Counts, Tally
+from scorecard_report.results.tallies import (
+    no_row_left,
+    split_by_outcome,
+    tally_rows,
+    with_sample_names,
+)
 from scorecard_report.results.window import has_whole_window, window_counts
 from scorecard_report.statistics.counts import with_effects
 
@@ -55,31 +60,30 @@ def gather(
     count = partial(_count, card, columns, book.roles, groupings, omissions)
     counts = book.add_up(count, [*columns.values(), *filter(None, extra)])
     if not counts["fates"][[*range(len(SAMPLES)), SHARED]].any():
-        raise ScorecardError(f"No row of {book.source.name} is left. Check exclusions and weights.")
-    bins, reasons = _wide(counts["bins"]), counts["reasons"].frame()
-    reasons["sample"] = np.array(SAMPLES)[reasons["sample"]]
+        raise no_row_left(book)
+    bins, reasons = _wide(counts["bins"]), with_sample_names(counts["reasons"].frame())
     bins["characteristic"] = np.array(card.characteristics, object)[bins["characteristic"]]
     scores, linked = _wide(counts["scores"]), book.roles.linked
     by_sample = {SAMPLES[i]: found for i, found in linked.by_sample.items()} if linked else {}
     in_samples = partial(with_effects, by="sample", effects=by_sample)
     return Evidence(
-        counts["fates"],
-        in_samples(scores),
-        with_effects(scores, "period", linked.by_period if linked else {}),
-        bins,
-        reasons,
-        {g.name: in_samples(_wide(counts["group", g.name])) for g in groupings},
-        in_samples(_wide(counts["incumbent"])) if data.incumbent else None,
-        counts["differences"].frame() if data.production_score else None,
-        {
+        fates=counts["fates"],
+        scores=in_samples(scores),
+        periods=with_effects(scores, "period", linked.by_period if linked else {}),
+        bins=bins,
+        reasons=reasons,
+        groups={g.name: in_samples(_wide(counts["group", g.name])) for g in groupings},
+        incumbent=in_samples(_wide(counts["incumbent"])) if data.incumbent else None,
+        differences=counts["differences"].frame() if data.production_score else None,
+        notes={
             key: counts[key].item()
             for key in ("no_exposure", "no_production", "equal", "never_lent")
             if key in counts
         },
-        _wide(counts["caught"]) if card.rules else None,
-        {omission: _wide(counts["without", *omission]) for omission in omissions},
-        in_samples(_wide(counts["taken"])) if "taken" in counts else None,
-        {key[1]: found for key, found in counts.items() if key[0] == "window"},
+        caught=_wide(counts["caught"]) if card.rules else None,
+        without={omission: _wide(counts["without", *omission]) for omission in omissions},
+        taken=in_samples(_wide(counts["taken"])) if "taken" in counts else None,
+        window={key[1]: found for key, found in counts.items() if key[0] == "window"},
     )
 
 
@@ -118,8 +122,7 @@ def _count(
             "ruled": scored.ruled,
             "outcome": rows.outcome,
         }
-        chosen = [{name: x[where] for name, x in side.items()} for side in (keys, measures)]
-        return Tally.of(chosen[0], chosen[1])
+        return tally_rows(where, keys, measures)
 
     counts["scores"] = tally(used, period=rows.period)
     counts |= {("window", key): x for key, x in window_counts(roles, batch, rows).items()}
@@ -150,13 +153,17 @@ def _count(
         elif len(fates):  # the second reading of split rows has none
             counts["never_lent"] = (no_loan & np.isin(fates, _NO_OUTCOME)).sum()
     if data.production_score:
-        gap = (roles.figures(batch, data.production_score, "production score") - scored.score)[used]
-        differing = np.round(gap[np.abs(gap) > 1e-6], 6)
-        counts["no_production"], counts["equal"] = np.isnan(gap).sum(), (np.abs(gap) <= 1e-6).sum()
-        counts["differences"] = Tally.of(
-            {"difference": differing}, {"rows": np.ones(len(differing))}, MAX_DIFFERENCES
-        )
+        theirs = roles.figures(batch, data.production_score, "production score")
+        counts |= _reconciled((theirs - scored.score)[used])
     return counts
+
+
+def _reconciled(gap: Array) -> Counts:
+    """`gap` is each production score less ours, and blank where production gave none."""
+    differing = np.round(gap[np.abs(gap) > 1e-6], 6)
+    sizes = Tally.of({"difference": differing}, {"rows": np.ones(len(differing))}, MAX_DIFFERENCES)
+    equal = np.abs(gap) <= 1e-6
+    return {"no_production": np.isnan(gap).sum(), "equal": equal.sum(), "differences": sizes}
 
 
 def _few_digits(values: Array) -> Array:
@@ -214,14 +221,6 @@ def _reason_tally(scored: Scored, rows: Rows, weight: Array) -> Tally:
 
 
 def _wide(tally: Tally) -> pd.DataFrame:
-    """Move the outcome from the keys into the measures."""
-    frame = tally.frame()
-    outcome = frame.pop("outcome")
-    for side, code in (("goods", GOOD), ("bads", BAD)):
-        for measure in ("count", "square", "exposure"):
-            if measure in frame:
-                frame[f"{side}_{measure}".removesuffix("_count")] = frame[measure] * (
-                    outcome == code
-                )
-    wide = frame.groupby([key for key in tally.keys if key != "outcome"], as_index=False).sum()
-    return wide.assign(sample=np.array(SAMPLES, object)[wide["sample"]])
+    """A row for each set of keys but the outcome, which moves into the measures."""
+    keys = [key for key in tally.keys if key != "outcome"]
+    return with_sample_names(split_by_outcome(tally).groupby(keys, as_index=False).sum())

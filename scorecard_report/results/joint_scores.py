@@ -16,6 +16,7 @@ from scorecard_report.errors import ScorecardError
 from scorecard_report.formulas.formula_set import Worked
 from scorecard_report.reading.source import Batch
 from scorecard_report.reading.tally import Array, Counts, Tally, add_all
+from scorecard_report.results.tallies import no_row_left, split_by_outcome
 
 SIDES = ("champion", "challenger")
 
@@ -46,15 +47,9 @@ def joint_scores(book: Book, entrants: Sequence[Entrant]) -> JointScores:
         needed += split.formulas.raw(split.columns)
     needed += filter(None, [book.settings.data.exposure])
     counts = book.add_up(partial(_count, entrants, columns, book.roles), needed)
-    frame = counts["joint"].frame()
+    frame = split_by_outcome(counts["joint"])
     if frame.empty:
-        raise ScorecardError(f"No row of {book.source.name} is left. Check exclusions and weights.")
-    outcome = frame.pop("outcome")
-    for side, code in (("goods", GOOD), ("bads", BAD)):
-        for measure in ("count", "square", "exposure", "stake"):
-            if measure in frame:
-                name = f"{side}_{measure}".removesuffix("_count")
-                frame[name] = frame[measure] * (outcome == code)
+        raise no_row_left(book)
     return JointScores(
         frame,
         int(counts["left_out"]),

@@ -41,8 +41,10 @@ def migration(book: Book, card: CardData) -> Array:
         day, grade = group["a"], group["b"].astype(int)
         order = np.lexsort((grade, day, group["key"]))
         keys = group["key"][order]
-        first = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
-        first, last = order[first], order[np.append(first[1:], len(order))[: len(first)] - 1]
+        # The slices keep both empty for a group with no rows.
+        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+        ends = np.append(starts[1:], len(order))[: len(starts)] - 1
+        first, last = order[starts], order[ends]
         moved = day[last] > day[first]
         pairs = grade[first] * size + grade[last]
         return {"moves": np.bincount(pairs[moved], minlength=size**2)}

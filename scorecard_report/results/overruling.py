@@ -75,12 +75,12 @@ def _performance(
     for name, part in groups.items():
         score, (lower, upper) = part["score"].to_numpy(), rates[name].interval
         risk = np.average(card.scale.pd(score), weights=part["count"]) if card.scale else np.nan
+        # The like loans are counted as they were before they were reweighted.
+        loans = others["count"][part.index] if name == "like" else part["count"]
         rows.append(
             {
                 "loans": name,
-                "count": others["count"][part.index].sum()
-                if name == "like"
-                else part["count"].sum(),
+                "count": loans.sum(),
                 "effective_count": effective(part, "goods", "bads"),
                 "mean_score": np.average(card.clipped(score), weights=part["count"]),
                 "pd": risk,

@@ -7,14 +7,15 @@ import pandas as pd
 
 from scorecard_report.book.book import Book
 from scorecard_report.book.outcome import BAD
-from scorecard_report.book.roles import SAMPLES, Rows
+from scorecard_report.book.roles import Rows
 from scorecard_report.card.card import DECISIONS, CardData
 from scorecard_report.card.scoring import Scored, card_columns
 from scorecard_report.reading.source import Batch
-from scorecard_report.reading.tally import Array, Counts, Tally
+from scorecard_report.reading.tally import Array, Counts
 from scorecard_report.results.assessment import Assessment, Tables
 from scorecard_report.results.declared.recalibration import EDITIONS, FROM_SAMPLES
 from scorecard_report.results.results import Record
+from scorecard_report.results.tallies import tally_rows, with_sample_names
 from scorecard_report.statistics import cutoffs, stability
 from scorecard_report.statistics.counts import decisions_of, effective, ratio, totals_by
 
@@ -25,8 +26,7 @@ def paired_counts(book: Book, earlier: CardData, later: CardData) -> pd.DataFram
     """
     columns = card_columns(earlier, book.source)
     count = partial(_count, earlier, later, columns)
-    frame = book.add_up(count, list(columns.values()))["pairs"].frame()
-    return frame.assign(sample=np.array(SAMPLES, object)[frame["sample"]])
+    return with_sample_names(book.add_up(count, list(columns.values()))["pairs"].frame())
 
 
 def _count(
@@ -41,14 +41,14 @@ def _count(
         "sample": rows.sample,
         "earlier": scored.total,
         "score": earlier.precision.scores(total),
+        "referred": scored.referred,
+        "ruled": scored.ruled,
     }
-    keys |= {"referred": scored.referred, "ruled": scored.ruled}
     ones, bad = np.ones(batch.size), rows.outcome == BAD
     weight, square = (ones if x is None else x for x in (rows.weight, rows.square))
     measures = {"count": weight, "square": square, "goods": weight * ~bad, "bads": weight * bad}
     measures |= {"goods_square": square * ~bad, "bads_square": square * bad}
-    chosen = [{name: x[rows.used] for name, x in side.items()} for side in (keys, measures)]
-    return {"pairs": Tally.of(chosen[0], chosen[1])}
+    return {"pairs": tally_rows(rows.used, keys, measures)}
 
 
 def comparison(

@@ -11,6 +11,7 @@ from scorecard_report.binning.profile import Profile
 from scorecard_report.binning.spikes import likely_codes
 from scorecard_report.book.protected import suggests_age
 from scorecard_report.card.card import CardData, Characteristic
+from scorecard_report.card.reasons import MAX_REASONS
 from scorecard_report.statistics.counts import approvable, ratio
 
 OLDEST = 120  # a higher number is a code or a slip
@@ -96,7 +97,7 @@ def reason_table(card: CardData, reasons: pd.DataFrame, not_approved: float) -> 
             "text": text,
             "reference": card.terms[terms[0]].reference if len(terms) == 1 else None,
             "first": share(position, [0]),
-            "given": share(position, range(4)),
+            "given": share(position, range(MAX_REASONS)),
         }
         for position, (code, text, terms) in enumerate(card.all_reasons)
     )

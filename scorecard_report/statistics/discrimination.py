@@ -48,11 +48,15 @@ def discrimination(counts: pd.DataFrame, by: str = "score") -> dict[str, float]:
     return dict(zip(NO_MEASURES, values, strict=True))
 
 
+def _gini(score: Array, goods: Array, bads: Array) -> float:
+    of_goods = _placements(score, goods, bads)[0]
+    return float(2 * np.average(of_goods, weights=goods) - 1)
+
+
 def gini_of_bands(counts: Array) -> float:
     """From the goods and bads of each band, riskiest first."""
     goods, bads = counts.T
-    of_goods = _placements(np.arange(len(counts)), goods, bads)[0]
-    return float(2 * np.average(of_goods, weights=goods) - 1)
+    return _gini(np.arange(len(counts)), goods, bads)
 
 
 def paired_comparison(counts: pd.DataFrame) -> dict[str, float]:
@@ -76,7 +80,7 @@ def auc_fall_p(initial: float, now: float, error: float) -> float:
 
 
 def gains(counts: pd.DataFrame, bands: int = 10) -> pd.DataFrame:
-    """Tenths of the sample, riskiest first, from counts by score. Ties stay together."""
+    """Even bands of the sample, riskiest first, from counts by score. Ties stay together."""
     cuts = quantile_cuts(counts["count"].to_numpy(), bands)
     score = counts["score"].to_numpy()
     count, goods, bads = summed(counts[["count", "goods", "bads"]].to_numpy(), cuts).T
@@ -123,5 +127,4 @@ def expected_gini(counts: pd.DataFrame, risk: Array) -> float:
     goods, bads = known * (1 - risk), known * risk
     if not (goods.any() and bads.any()):
         return np.nan
-    of_goods = _placements(counts["score"].to_numpy(), goods, bads)[0]
-    return float(2 * np.average(of_goods, weights=goods) - 1)
+    return _gini(counts["score"].to_numpy(), goods, bads)

@@ -84,8 +84,7 @@ def _sample(results: Results, row: Row, tests: int) -> Judgement:
     low = tuple(
         grade["grade"]
         for grade in grades
-        if grade["binomial_p"] < level / len(grades)
-        and _LOW_IN_A_GRADE.is_past(grade["bad_rate"] / grade["tested_pd"], results.settings)
+        if grade["binomial_p"] < level / len(grades) and _is_past_limit(results, grade)
     )
     found = replace(overall, broken=_LOW_IN_A_GRADE) if low and not overall.broken else overall
     return found.about(
@@ -103,18 +102,19 @@ def _sample(results: Results, row: Row, tests: int) -> Judgement:
     )
 
 
+def _is_past_limit(results: Results, grade: Row) -> bool:
+    return _LOW_IN_A_GRADE.is_past(grade["bad_rate"] / grade["tested_pd"], results.settings)
+
+
 def _furthest(results: Results, grades: list[Row], level: float) -> Record | None:
     """Of the grades that look wrong, by size or by their test, the least likely to be chance."""
-
-    def past_limit(grade: Row) -> bool:
-        return _LOW_IN_A_GRADE.is_past(grade["bad_rate"] / grade["tested_pd"], results.settings)
-
     needed = level / max(len(grades), 1)
-    odd = [grade for grade in grades if past_limit(grade) or grade["binomial_p"] < needed]
+    odd = [one for one in grades if _is_past_limit(results, one) or one["binomial_p"] < needed]
     if not odd:
         return None
     grade = min(odd, key=lambda grade: grade["binomial_p"])
     p = grade["binomial_p"]
+    # Enough digits that the two are not printed alike.
     digits = next((n for n in range(2, 6) if f"{p:.{n}g}" != f"{needed:.{n}g}"), 6)
     return {
         "grade": grade["grade"],

@@ -98,7 +98,7 @@ def _compared(results: Results, rows: list[Row]) -> list[tuple[Row, list[Row]]]:
     by_column = defaultdict(list)
     for row in rows:
         by_column[row["column"]].append(row)
-    return [(row, groups) for groups in by_column.values() if groups[1:] for row in groups]
+    return [(row, groups) for groups in by_column.values() if len(groups) > 1 for row in groups]
 
 
 def _levels(results: Results, table: str) -> Iterator[Judgement]:
