@@ -16,7 +16,7 @@ from scorecard_report.card.precision import Precision
 from scorecard_report.card.scale import Scale
 from scorecard_report.errors import ScorecardError
 from scorecard_report.formulas.formula_set import Formulas
-from scorecard_report.formulas.names import names_in
+from scorecard_report.formulas.names import names_in, spelt_among
 from scorecard_report.reading.tally import Array
 from scorecard_report.settings.base import Frozen, Points, Positive
 from scorecard_report.settings.data import Exclusion
@@ -189,6 +189,13 @@ class CardData(Frozen):
     def conditions(self) -> list[str]:
         """Each `when` of the policy rules and the exclusions."""
         return [rule.when for rule in self.rules] + [x.when for x in self.exclusions if x.when]
+
+    @property
+    def deciding_formulas(self) -> Formulas:
+        """Those that the characteristics, the policy rules and the exclusions need."""
+        texts = self.formulas.texts
+        tested = [spelt_among(x.column, texts) or "" for x in self.exclusions if x.column]
+        return self.formulas.only([*self.characteristics, *tested], self.conditions)
 
     def columns_of(self, rule: Exclusion) -> list[str]:
         return self.formulas.raw(tested_columns(rule))

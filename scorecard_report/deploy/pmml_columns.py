@@ -52,8 +52,7 @@ class RawColumns:
 
     def __init__(self, card: CardData) -> None:
         self._card, texts = card, card.formulas.texts
-        tested = [spelt_among(x.column, texts) or "" for x in card.exclusions if x.column]
-        self.formulas = card.formulas.only([*card.characteristics, *tested], card.conditions)
+        self.formulas = card.deciding_formulas
         self._terms = {term.name: term for term in card.terms if term.name not in texts}
         self.types: dict[str, DataType] = {
             name: "double" if is_numeric(term) else "string" for name, term in self._terms.items()

@@ -46,8 +46,7 @@ class Calculator:
         self.book, self.header, self.words = book, header, words
         card = self.card = with_printed_bins(results).card
         self.table = results.records["scorecard"]
-        tested = (rule.column for rule in card.exclusions if rule.column)
-        self.formulas = card.formulas.only([*card.characteristics, *tested], card.conditions)
+        self.formulas = card.deciding_formulas
         maker = maker_for(card)
         example = {row["characteristic"]: row["bin"] for row in results.rows("worked_example")}
         self.applicant = maker.in_bins([example[name] for name in card.characteristics])[None]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from scorecard_report.card.card import CardRule
-from scorecard_report.formulas.formula_set import Formula, Formulas
+from scorecard_report.formulas.formula_set import Formula
 from scorecard_report.results.results import Results, Row
 
 
@@ -35,21 +35,16 @@ def rules_in_order(results: Results) -> list[CardRule]:
     return [results.card.rules[i] for i in results.card.deciding_order]
 
 
-def _deciding(results: Results) -> Formulas:
-    card = results.card
-    tested = [rule.column for rule in card.exclusions if rule.column]
-    return card.formulas.only([*card.characteristics, *tested], card.conditions)
-
-
 def parts_of_formulas(results: Results) -> list[Formula]:
     """The formulas that a decision needs, and that are not characteristics."""
-    return [f for f in _deciding(results).derived if f.name not in results.card.characteristics]
+    card = results.card
+    return [f for f in card.deciding_formulas.derived if f.name not in card.characteristics]
 
 
 def codes_of_inputs(results: Results) -> dict[tuple[str, ...], list[str]]:
     """The inputs of formulas, under their special codes."""
     found: dict[tuple[str, ...], list[str]] = {}
-    for one in _deciding(results).inputs:
+    for one in results.card.deciding_formulas.inputs:
         if one.special and one.kind == "number":
             found.setdefault(one.special, []).append(one.name)
     return found
