@@ -1,1 +1,1 @@
-"""Formatting results as HTML, PDF, Excel and CSV. No figure is worked out here."""
+"""Formatting results as HTML, PDF, Word, Excel and CSV. No row of data is read here."""

@@ -22,14 +22,14 @@ from scorecard_report.language import closed_up
 from scorecard_report.results.declared import TABLES
 from scorecard_report.results.results import Finding, Record, Results, plain
 
-# Each of these takes the results first. A template calls it as `view.NAME(the other arguments)`.
+# A view takes the results first. A template calls it as `view.NAME(the other arguments)`.
 _VIEWS: dict[str, Callable[..., Any]] = {
     name: function
     for module in (
         import_module(f"{views.__name__}.{m.name}") for m in iter_modules(views.__path__)
     )
     for name, function in getmembers(module, isfunction)
-    if function.__module__ == module.__name__
+    if function.__module__ == module.__name__ and not name.startswith("_")
 } | {"has_drifted": has_drifted}
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
+from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
 
@@ -129,6 +130,11 @@ def listed(items: Iterable[str], separator: str = ", ") -> str:
     if any(isinstance(item, Markup) for item in items):
         return escape(between).join(items)
     return between.join(map(str, items))
+
+
+def letters_wide(text: str) -> int:
+    """A Chinese character takes the room of two letters."""
+    return sum(2 if east_asian_width(one) in "WF" else 1 for one in text)
 
 
 def left(heading: str) -> Markup:

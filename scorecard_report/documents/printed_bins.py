@@ -8,6 +8,7 @@ from typing import NamedTuple
 from scorecard_report.binning.bins import LEVELS_IN_LABEL, Bin, Bins, closed_above
 from scorecard_report.binning.usual import Limits
 from scorecard_report.book.labels import readable
+from scorecard_report.card.card import Characteristic
 from scorecard_report.language import localised, translated
 from scorecard_report.results.results import Results
 from scorecard_report.settings.base import number_text
@@ -68,13 +69,17 @@ def manner_of(term: Bins, held_whole_numbers: bool, usual: Limits | None) -> Man
     )
 
 
+def manner_in(results: Results, term: Characteristic) -> Manner:
+    return manner_of(term, term.name in results.facts.whole_numbers, term.usual)
+
+
 def with_printed_bins(results: Results) -> Results:
     """The same results, in whose card each bin knows its manner. So whatever a template or a view
     takes from `term.listed` is worded as it is in the points table.
     """
     terms = []
     for term in results.card.terms:
-        manner = manner_of(term, term.name in results.facts.whole_numbers, term.usual)
+        manner = manner_in(results, term)
         terms.append(term.model_copy())
         vars(terms[-1])["listed"] = tuple(in_manner(one, manner) for one in term.listed)
     return results.with_card(results.card.model_copy(update={"terms": tuple(terms)}))

@@ -28,7 +28,7 @@ class Cell(NamedTuple):
 @dataclass
 class Line:
     cells: dict[Any, Cell]  # by column
-    points: list[tuple[int, int]] = field(default_factory=list)  # which series, and which of its
+    points: list[tuple[int, int]] = field(default_factory=list)  # a series, and a point of it
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
-from unicodedata import east_asian_width
 
+from scorecard_report.documents.formatting import letters_wide
 from scorecard_report.findings.checks import checks_of
 from scorecard_report.results.declared.parts import UnknownName
 from scorecard_report.results.declared.record import STATUSES
@@ -125,11 +125,7 @@ def _lines(finding: Record) -> float:
     """With the space below it. A first page cuts a long response short."""
     text = finding["title"] + finding["message"] + finding["action"]
     responses = (line[:240] for line in finding["response"].splitlines()[:3])
-    return 0.3 + sum(1 + _width(one) // LINE for one in (text, *responses))
-
-
-def _width(text: str) -> int:
-    return sum(2 if east_asian_width(one) in "WF" else 1 for one in text)
+    return 0.3 + sum(1 + letters_wide(one) // LINE for one in (text, *responses))
 
 
 def _fitting(findings: list[Record], room: float) -> list[Record]:

@@ -5,13 +5,7 @@ from dataclasses import dataclass
 from scorecard_report.binning.bins import Bin
 from scorecard_report.card.card import Characteristic
 from scorecard_report.card.flags import formula_inputs
-from scorecard_report.documents.printed_bins import (
-    Manner,
-    are_whole,
-    in_manner,
-    manner_of,
-    span_words,
-)
+from scorecard_report.documents.printed_bins import are_whole, in_manner, manner_in, span_words
 from scorecard_report.reading.numbers import NO_NUMBER
 from scorecard_report.results.results import Results, Row
 
@@ -58,14 +52,10 @@ def points_lines(results: Results, term: Characteristic) -> list[PointsLine]:
     ]
 
 
-def _manner(results: Results, term: Characteristic) -> Manner:
-    return manner_of(term, term.name in results.facts.whole_numbers, term.usual)
-
-
 def usual_words(results: Results, term: Characteristic) -> str:
     if not term.usual or term.usual == (None, None):
         return ""
-    return span_words(*term.usual, _manner(results, term).separated)
+    return span_words(*term.usual, manner_in(results, term).separated)
 
 
 def how_to_read(results: Results) -> HowToRead:
@@ -82,7 +72,7 @@ def how_to_read(results: Results) -> HowToRead:
     has_numbers = any(reading.type in ("number", "code") for reading in readings.values())
     letter_codes = [".A–.Z"] if any(reading.settled for reading in readings.values()) else []
     return HowToRead(
-        has_whole_numbers=any(_manner(results, term).whole for term in card.terms),
+        has_whole_numbers=any(manner_in(results, term).whole for term in card.terms),
         has_levels=any(term.groups for term in card.terms),
         any_case=all(term.any_case for term in texts),
         blank_numbers=[*map(str.upper, filter(None, NO_NUMBER)), *letter_codes]
@@ -102,5 +92,5 @@ def bin_of(results: Results, row: Row, code: str | None) -> Bin | Row:
     one = Bin(row["kind"], row["lower"], row["upper"], (code or "",), row["special_name"])
     if not term:
         return one
-    manner = _manner(results, term)
+    manner = manner_in(results, term)
     return in_manner(one, manner._replace(whole=manner.whole and are_whole((one.lower, one.upper))))

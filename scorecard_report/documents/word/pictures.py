@@ -48,7 +48,7 @@ class Pictures:
         return self._placed(png, width, ". ".join(dict.fromkeys(filter(None, words))))
 
     def key(self, node: StyledNode, line: Border) -> Element:
-        """A legend's sample of a stroke, which the page draws as a border."""
+        """A legend's sample of a stroke, where a house template draws one as a border."""
         width = node.length("width") or 12
         svg = (
             f'<svg xmlns="{_SVG[1:-1]}" viewBox="0 0 {width} 6"><path d="M0 3H{width}" '

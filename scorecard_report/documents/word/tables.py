@@ -21,9 +21,8 @@ from scorecard_report.documents.word.styles import HAIRLINE
 GUTTER, BOX_PADDING = 8.0, 9.0  # points
 LONGEST_UNSPLIT_ROW = 1200  # characters; Word cuts off a row that may not split and outgrows a page
 CITED_FILL = "FFF3C4"
-Filler = Callable[
-    [StyledNode, float], list[Element]
-]  # the blocks inside an element, given their room
+# Gives the blocks inside an element, for the room that they have.
+Filler = Callable[[StyledNode, float], list[Element]]
 
 
 def data_table(table: StyledNode, room: float, fill: Filler) -> Element | None:
