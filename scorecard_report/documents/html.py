@@ -179,10 +179,15 @@ def _as_text(value: Any) -> Any:
 
 def finding_words(own: Path | None, context: dict[str, Any]) -> Any:
     """`checks`, and a macro for each: ours by topic, then any in a house `findings.txt.j2`."""
+    checks: dict[str, tuple[str, str]] = {}
+
+    def check(code: str, title: str, advice: str) -> None:
+        checks[code] = title, advice
+
     shared = vars(exports("findings/shared.j2", own, **context))
+    shared |= {"checks": checks, "check": check}
     topics = [f"findings/{path.name}" for path in templates_folder().glob("findings/*.txt.j2")]
     found: dict[str, Any] = {}
-    checks = shared["checks"]
     for name in (*sorted(topics), "findings.txt.j2"):
         found |= vars(exports(name, own, **context, **shared))
         checks |= found.get("checks", {})
