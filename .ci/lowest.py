@@ -2,6 +2,9 @@
 
 import os
 import sys
+from pathlib import Path
+from threading import Thread
+from urllib.request import ProxyHandler, build_opener
 
 import pyreadstat
 from pyspark.sql import SparkSession
@@ -9,6 +12,8 @@ from pyspark.sql import SparkSession
 import scorecard_report as sr
 from scorecard_report.demo import demo_book
 from scorecard_report.estimators import ScorecardClassifier
+from scorecard_report.workbench.server import WorkbenchServer
+from scorecard_report.workbench.state import Workbench
 
 book = demo_book(3000)
 TARGET, ID = "bad", "loan_id"
@@ -23,6 +28,19 @@ pyreadstat.write_sav(book, "a.sav")
 scores = card.score(book).tolist()
 for name in ("a.csv", "a.xlsx", "a.parquet", "a.sav"):
     assert card.score(name).tolist() == scores, name
+
+sr.build(book, TARGET, id=ID).write("pack", pdf=False)
+sr.export("pack", "a.docx", language="zh")
+
+Path("a.toml").write_text(f'[data]\npath = "a.parquet"\ntarget = "{TARGET}"')
+server = WorkbenchServer(Workbench(Path("a.toml"), Path("edited")))
+serving = Thread(target=server.run)
+serving.start()
+try:
+    assert b"<main" in build_opener(ProxyHandler({})).open(server.address).read()
+finally:
+    server.stop()
+serving.join()
 
 features = book[card.characteristics]
 assert len(ScorecardClassifier().fit(features, bad).predict(features)) == len(book)
