@@ -99,8 +99,12 @@ class LiveFit:
 
 
 def data_stamps(stated: Settings) -> list[Any]:
-    """The size and time of each file of the data."""
-    roots = [Path(path) for path in (stated.data.path, stated.rejects.path) if path]
+    return file_stamps(stated.data.path, stated.rejects.path)
+
+
+def file_stamps(*paths: Path | str | None) -> list[Any]:
+    """The size and time of each of these files, and of those in these folders."""
+    roots = [Path(path) for path in paths if path]
     files = (file for root in roots for file in (root, *sorted(root.rglob("*"))) if file.is_file())
     return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 

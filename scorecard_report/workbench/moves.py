@@ -38,6 +38,9 @@ class Asked:
         return value
 
     def position(self, key: str, among: int) -> int:
+        """`bins` is how many the page showed. An edit just before may have renumbered them."""
+        if self.text("bins") not in ("", str(len(self.bins.listed))):
+            raise ScorecardError("The edit before this one changed the bins. Choose again.")
         if self.text(key) not in map(str, range(among)):
             raise ScorecardError("There is no such bin now. Choose again.")
         return int(self.text(key))
@@ -186,7 +189,8 @@ def _codes(asked: Asked) -> Changes:
 
 def _words(asked: Asked) -> Changes:
     typed = {key: asked.text(key) or None for key in _TEXTS if key in asked.fields}
-    now = {key: (getattr(asked.own, key) or "").strip() or None for key in typed}
+    shown = asked.live.book.settings.of(asked.name)  # with any code of the predecessor's
+    now = {key: (getattr(shown, key) or "").strip() or None for key in typed}
     return asked.setting(**{key: text for key, text in typed.items() if text != now[key]})
 
 

@@ -60,7 +60,10 @@ def draw(bench: Workbench, template: str, query: Query, waiting: bool = False, *
         context |= {"w": html.words(settings.style.templates), "address": partial(_address, query)}
         if figures:
             context["label"] = lambda name: figures.fitted.labels.get(name, name)
-            context |= _of_view(figures, view, query, more.get("column"))
+            try:
+                context |= _of_view(figures, view, query, more.get("column"))
+            except (ScorecardError, OSError) as error:  # it reads rows, and their file may be gone
+                context |= {"showing": "unreadable", "cause": str(error)}
         return html.render(f"workbench/{template}", settings.style.templates, **context | more)
 
 

@@ -17,7 +17,7 @@ from scorecard_report.language import translated
 from scorecard_report.workbench import pages
 from scorecard_report.workbench.column import column_view
 from scorecard_report.workbench.moves import MOVES, Asked, Move
-from scorecard_report.workbench.state import Deed, Outdated, Workbench
+from scorecard_report.workbench.state import Deed, Outdated, Workbench, cause_of
 
 Fields = dict[str, str]
 _POLICY = (
@@ -109,8 +109,8 @@ class Desk:
                     return act(query, fields)
                 except Outdated:
                     return self._parts(query, 409, refusal="", outdated=True)
-                except (ScorecardError, OSError) as error:
-                    return self._parts(query, 422, refusal=str(error), outdated=False)
+                except Exception as error:  # or the page would keep a preview that was not saved
+                    return self._parts(query, 422, refusal=cause_of(error), outdated=False)
 
         async def endpoint(request: Request) -> Response:
             fields = _fields_in(await request.body())

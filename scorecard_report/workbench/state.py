@@ -1,6 +1,7 @@
 """A settings file and its card, kept in step. The file is the only state that lasts."""
 
 import hashlib
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from scorecard_report.documents.html import check_style
 from scorecard_report.errors import ScorecardError
 from scorecard_report.language import N_
 from scorecard_report.pipeline.editing import Changes, edited_bytes, replace_settings
-from scorecard_report.pipeline.refitting import LiveFit, data_stamps
+from scorecard_report.pipeline.refitting import LiveFit, data_stamps, file_stamps
 from scorecard_report.settings import Settings, read_settings, settings_bytes
 from scorecard_report.workbench.figures import Figures, Summary
 
@@ -24,6 +25,14 @@ MOST_UNDONE = 200
 
 class Outdated(ScorecardError):
     """The page that asked was drawn from an earlier state of the file."""
+
+
+def cause_of(error: Exception) -> str:
+    """For the page. An error that nobody foresaw also leaves its traceback in the terminal."""
+    if isinstance(error, ScorecardError | OSError):
+        return str(error)
+    logging.getLogger(__name__).error("The workbench met a fault of its own.", exc_info=error)
+    return f"scorecard-report has a fault ({type(error).__name__}). The terminal has the details."
 
 
 class Deed(NamedTuple):
@@ -61,13 +70,16 @@ class Workbench:
         self.undoable: list[Step] = []
         self.redoable: list[Step] = []
         self._content: bytes | None = None
-        self._watched: Settings | None = None  # the last that could be read, which name the data
+        self._watched: Settings | None = None  # those of `_content`, if they could be read
+        self._last_error = ""
         self._stamps: object = None
         self._lock = RLock()
 
     @property
     def revision(self) -> str:
-        return hashlib.sha256(self._content or b"").hexdigest()[:16]
+        """Of the file and its card, since new data changes the card alone."""
+        digest = self.figures.summary.card.digest if self.figures else ""
+        return hashlib.sha256((self._content or b"") + digest.encode()).hexdigest()[:16]
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -83,24 +95,14 @@ class Workbench:
                 self.stage = None
 
     def catch_up(self) -> None:
-        """Follow any change that another program made to the settings or the data."""
+        """Follow any change to the settings, the data or the predecessor. It never raises."""
         try:
-            content = settings_bytes(self.path)
-        except (ScorecardError, OSError) as error:
-            self._content = None
-            self._complain(error)
-            return
-        if content != self._content:  # to undo across that change would overwrite it
-            self.undoable, self.redoable = [], []
-        elif self._stamps == self._data_stamps():
-            return
-        self._content = content
-        try:
-            stated = read_settings(self.path, content)
-            self._watch(stated)
-            self._fit(stated, Deed(N_("A change outside this page")))
-        except (ScorecardError, OSError) as error:
-            self._complain(error)
+            if stated := self._changed_settings():
+                self._fit(stated, Deed(N_("A change outside this page")))
+        except Exception as error:  # the thread that watches must outlive any fault
+            if repr(error) != self._last_error or not self.fault:
+                self.fault, self._last_error = cause_of(error), repr(error)
+                self.turn += 1
 
     def edit(self, changes: Changes, deed: Deed) -> None:
         """Fit first, so that the file never holds an edit that cannot be built."""
@@ -164,23 +166,35 @@ class Workbench:
         self._content = after
 
     def _fit(self, stated: Settings, deed: Deed) -> None:
-        check_style(stated)
         if last := self.figures:
+            before = last.live.stated
             last.live.follow(stated)
-            self.figures, self.earlier, self.deed = Figures(last.live, last), last.summary, deed
+            try:
+                self.figures = Figures(last.live, last)
+            except Exception:  # the next move is read against the fit, which must be the page's
+                last.live.follow(before)
+                raise
+            self.earlier, self.deed = last.summary, deed
         else:
             self.figures = Figures(LiveFit(stated), None)
         self.fault = ""
         self.turn += 1
 
-    def _complain(self, error: Exception) -> None:
-        if self.fault != str(error):
-            self.fault = str(error)
-            self.turn += 1
+    def _changed_settings(self) -> Settings | None:
+        """Settings that cannot be read are tried again, since they may only lack a file."""
+        watched, self._watched = self._watched, None
+        content = settings_bytes(self.path)
+        if content != self._content:  # to undo across that change would overwrite it
+            self._content, self.undoable, self.redoable = content, [], []
+        elif watched and self._stamps == _stamps_of(watched):
+            self._watched = watched
+            return None
+        stated = read_settings(self.path, content)
+        check_style(stated)
+        self._stamps, self._watched = _stamps_of(stated), stated
+        return stated
 
-    def _watch(self, stated: Settings) -> None:
-        self._watched = stated
-        self._stamps = self._data_stamps()
 
-    def _data_stamps(self) -> object:
-        return data_stamps(self._watched) if self._watched else None
+def _stamps_of(stated: Settings) -> object:
+    """Of the files that shape the card. A predecessor gives it reason codes."""
+    return data_stamps(stated), file_stamps(stated.document.predecessor)
