@@ -19,7 +19,7 @@ function nearestGap(gaps, event) {
 function take(handle) {
   if (held?.handle !== handle) release();
   held ??= { handle, from: valueOf(handle) };
-  hands.busy = true;
+  hands.onCut = true;
 }
 
 function put(gap) {
@@ -33,9 +33,8 @@ function release() {
   clearTimeout(resting);
   if (!held) return;
   const { handle, from } = held;
-  [held, hands.busy] = [null, false];
+  [held, hands.onCut] = [null, false];
   if (valueOf(handle) !== from) ask("move_cut", { index: handle.dataset.index, value: String(valueOf(handle)) });
-  else if (!editsWaiting) refresh(["main"]);  // a redrawing may have been skipped meanwhile
 }
 
 document.addEventListener("pointerdown", (event) => {

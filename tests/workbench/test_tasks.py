@@ -145,3 +145,40 @@ def test_levels_and_names_stay_text_and_an_editor_is_followed(page, serve, tmp_p
         file.write('\n[document]\nlanguage = "zh"\n')
     expect(page.locator("#build")).to_have_text("生成文档")
     expect(page.locator("html")).to_have_attribute("lang", "zh-Hans")
+
+
+def test_quick_edits_are_neither_lost_nor_misplaced(page, serve, tmp_path):
+    more = "[characteristics.income]\ncuts = [25000, 35000, 45000, 55000]"
+    bench = unopened(tmp_path, LOANS[:1500], more)
+    page.goto(serve(bench).address + "?view=column&name=income")
+    settled(page)
+    with bench.working():  # as in a slow refit
+        page.fill("#cut-0", "26000")
+        page.keyboard.press("Enter")
+        page.fill("#cut-1", "3")
+    settled(page, "a cut was moved")
+    page.keyboard.type("6000")
+    assert saved(bench, "income")["cuts"] == [26000, 35000, 45000, 55000]
+    page.keyboard.press("Enter")
+    settled(page)
+
+    with bench.working():
+        page.click("#join-0")
+        page.click("#join-2")
+        page.fill("#label", "Pay")
+        page.keyboard.press("Enter")
+        page.fill("#rationale", "Typed meanwhile")
+    settled(page, "its words were changed")
+    expect(page.get_by_role("alert")).to_contain_text("changed the bins")
+    expect(page.locator("#rationale")).to_have_value("Typed meanwhile")
+
+    with bench.working():
+        page.locator("select[data-move=place]").first.select_option("neutral")
+        page.locator("select[data-move=place]").last.select_option("similar")
+        page.get_by_role("link", name="Points table").click()
+    expect(page.locator("main h2").first).to_have_text("Points table")
+    assert saved(bench, "income") == {
+        "cuts": [36000, 45000, 55000],
+        "label": "Pay",
+        "merge": {"-999": "neutral", "missing": "similar"},
+    }
