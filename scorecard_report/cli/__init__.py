@@ -17,16 +17,18 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(
-        modelling.demo,
-        modelling.init,
-        modelling.build,
-        modelling.bins,
-        editing.edit,
-        operating.score,
-    ),
-    *(operating.check_deployment, modelling.validate, recalibrating.recalibrate),
-    *(operating.verify, operating.sign, operating.compare),
+    modelling.demo,
+    modelling.init,
+    modelling.build,
+    modelling.bins,
+    editing.edit,
+    operating.score,
+    operating.check_deployment,
+    modelling.validate,
+    recalibrating.recalibrate,
+    operating.verify,
+    operating.sign,
+    operating.compare,
     tracing.trace,
     exporting.export,
 ):

@@ -106,8 +106,7 @@ def _rebuilt(stored: StoredPack, settings: Settings, data: Any, rejects: Any) ->
                 book = with_codes_of(stored.card, book)  # a version 1 card numbered its codes
             return building.build_results(book, declined)
         card, origin = stored.card, stored_origin(stored)
-        source = open_source(data, settings.data, card.inputs, code_page=card.encoding)
-        book = open_book(source, settings, CURRENT)
+        book = book_of_validation(card, settings, data)
         series = stored.results.tables.get("series")
         past = Past.within(series) if series else None
         baseline = stored_baseline(origin)
@@ -118,6 +117,12 @@ def _recalibrated(refit: Recalibration, settings: Settings, data: Any) -> Result
     with one_blas_thread():
         book = book_of_refit(refit, settings, data)
         return recalibration_results(book, refit.earlier, refit.slope is not None)
+
+
+def book_of_validation(card: CardData, settings: Settings, data: Any) -> Book:
+    """Its stored settings already hold all that it inherited."""
+    source = open_source(data, settings.data, card.inputs, code_page=card.encoding)
+    return open_book(source, settings, CURRENT)
 
 
 def book_of_refit(refit: Recalibration, settings: Settings, data: Any) -> Book:

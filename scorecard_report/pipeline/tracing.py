@@ -9,14 +9,11 @@ from scorecard_report import progress
 from scorecard_report.archive.stored import StoredPack
 from scorecard_report.archive.verify import figure_differences
 from scorecard_report.book.book import Book
-from scorecard_report.book.opening import open_book
-from scorecard_report.book.roles import CURRENT
 from scorecard_report.deploy.trace_lines import Trace, Trip
 from scorecard_report.errors import ScorecardError
 from scorecard_report.fitting.rejects import fit_with_rejects
 from scorecard_report.pipeline.opening import is_path, open_sources
-from scorecard_report.pipeline.reproducing import book_of_refit, input_digest
-from scorecard_report.reading.files import open_source
+from scorecard_report.pipeline.reproducing import book_of_refit, book_of_validation, input_digest
 from scorecard_report.reading.source import Source
 from scorecard_report.reading.tally import Array
 from scorecard_report.results.evidence import gather
@@ -33,8 +30,7 @@ def open_trace(stored: StoredPack, data: Any, rejects: Any) -> Trace:
     elif is_built:
         book, declined = open_sources(data, settings, rejects, card.encoding)
     else:
-        source = open_source(data, settings.data, card.inputs, code_page=card.encoding)
-        book, declined = open_book(source, settings, CURRENT), None
+        book, declined = book_of_validation(card, settings, data), None
     _check_samples(stored, book)
     trips = [Trip(part, book.settings, "observed") for part in book.parts]
     if declined:
