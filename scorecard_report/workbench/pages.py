@@ -12,6 +12,7 @@ from scorecard_report.documents.printed_bins import with_printed_bins
 from scorecard_report.errors import ScorecardError
 from scorecard_report.results.results import plain
 from scorecard_report.settings import Settings, read_settings
+from scorecard_report.settings.document import Document, Style
 from scorecard_report.workbench import candidates
 from scorecard_report.workbench.column import ColumnView, column_view
 from scorecard_report.workbench.figures import Figures
@@ -23,13 +24,12 @@ Query = Mapping[str, str]
 
 def settings_shown(bench: Workbench) -> Settings:
     """Those that give the pages their language and colour, even before there is a card."""
-    if bench.figures:
-        return bench.figures.settings
+    stated = bench.figures.settings if bench.figures else Settings()
     try:
-        stated = read_settings(bench.path)
+        stated = stated if bench.figures else read_settings(bench.path)
         html.check_style(stated)
-    except (ScorecardError, OSError):
-        return Settings()
+    except (ScorecardError, OSError):  # such as a translation that was broken meanwhile
+        return stated.model_copy(update={"document": Document(), "style": Style()})
     return stated
 
 

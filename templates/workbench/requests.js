@@ -69,7 +69,10 @@ async function redraw(response, ids) {
     if (id === "main") mainIsBehind = handsAreBusy() || editsWaiting > 1;
     if (id === "main" && mainIsBehind) continue;
     // The explorer's script runs only as a page loads.
-    if (id === "main" && byId("bar").dataset.view === "cutoffs") return response.ok && location.reload();
+    if (id === "main" && byId("bar").dataset.view === "cutoffs") {
+      mainIsBehind = response.status === 409;  // so it loads again soon
+      return response.ok && location.reload();
+    }
     replace(byId(id), document.adoptNode(fresh));
   }
   document.dispatchEvent(new Event("redrawn"));

@@ -95,3 +95,12 @@ def test_a_reason_keeps_its_lines_and_a_fixed_list_offers_no_tests(tmp_path):
     page = drawn(bench, view="column", name="income")
     assert ">First\nSecond</textarea>" in page
     assert "Take out" in page and "Let the tests decide" not in page
+
+
+def test_a_translation_that_breaks_meanwhile_leaves_the_pages_in_english(tmp_path):
+    header = 'msgid ""\nmsgstr "Language: de\\n"\n\n'
+    (tmp_path / "de.po").write_text(header + 'msgid "Undo"\nmsgstr "Zurück"\n', encoding="utf-8")
+    bench = opened(tmp_path, LOANS[:1500], '[document]\nlanguage = "de.po"')
+    assert ">Zurück<" in drawn(bench, view="points")
+    (tmp_path / "de.po").unlink()
+    assert ">Undo<" in drawn(bench, view="points")
