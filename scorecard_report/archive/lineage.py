@@ -6,6 +6,7 @@ import platform
 import shutil
 import subprocess
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -43,9 +44,14 @@ def identify(source: Source) -> dict[str, Any]:
     return identify_path(source.path) if source.path else identify_rows(source)
 
 
+@cache
+def _installed(library: str) -> str:
+    return version(library)
+
+
 def versions(challenger: bool = False) -> dict[str, str]:
     used = (*LIBRARIES, "scikit-learn") if challenger else LIBRARIES
-    return {"python": platform.python_version()} | {name: version(name) for name in used}
+    return {"python": platform.python_version()} | {name: _installed(name) for name in used}
 
 
 def build_time() -> str:

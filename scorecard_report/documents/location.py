@@ -1,5 +1,6 @@
 """Find the templates: inside the package once installed, and beside it in a checkout."""
 
+from functools import cache
 from pathlib import Path
 
 FONT_FAMILY = "Source Sans 3"
@@ -11,6 +12,7 @@ FONTS = {  # each file, with what it is to CSS
 }
 
 
+@cache
 def templates_folder() -> Path:
     package = Path(__file__).resolve().parents[1]
     packaged = package / "templates"

@@ -18,6 +18,7 @@ from scorecard_report.statistics import calibration, customers, cutoffs, stabili
 from scorecard_report.statistics.counts import (
     DECIDING,
     Restating,
+    arrays_of,
     decisions_of,
     effective,
     ratio,
@@ -94,21 +95,22 @@ class Assessment:
     def _summary(self, counts: pd.DataFrame, sample: str) -> dict[str, Any]:
         """The figures of any set of rows: a sample, a period or a group."""
         clipped, level = self.clipped(counts), self.settings.policy.test_level
-        count, size = counts["count"].sum(), effective(counts, "count")
-        goods, bads = counts["goods"].sum(), counts["bads"].sum()
+        own = arrays_of(counts)
+        count, size = own["count"].sum(), effective(own, "count")
+        goods, bads = own["goods"].sum(), own["bads"].sum()
         population, restating = self.in_population(clipped, sample), self._restating(sample)
-        tests, scale = calibration.rate_tests(counts, self.card, restating), self.card.scale
-        risk = scale.pd(calibration.tested_score(counts, scale, restating)) if scale else None
+        tests, scale = calibration.rate_tests(own, self.card, restating), self.card.scale
+        risk = scale.pd(calibration.tested_score(own, scale, restating)) if scale else None
         row = {
-            "rows": counts["rows"].sum(),
+            "rows": own["rows"].sum(),
             "count": count,
             "effective_count": size,
             "goods": goods,
             "bads": bads,
-            "effective_bads": effective(counts, "bads"),
+            "effective_bads": effective(own, "bads"),
             "observed_bad_rate": ratio(bads, goods + bads),
             "mean_score": np.average(clipped["score"], weights=population["count"]),
-            "clipped_rows": counts["rows"][clipped["score"] != counts["score"]].sum(),
+            "clipped_rows": own["rows"][clipped["score"].to_numpy() != own["score"]].sum(),
             **discrimination(clipped),
             "expected_gini": np.nan if risk is None else expected_gini(clipped, risk),
             **{key: tests[key] for key in (*calibration.NO_TESTS, "effective_rows")},
@@ -129,7 +131,7 @@ class Assessment:
         shares = np.bincount(decision, population["count"], len(DECISIONS))
         names = ("decline_rate", "review_rate", "approval_rate")
         row |= dict(zip(names, shares / shares.sum(), strict=True))
-        return row | {"referred_rate": counts["count"][counts["referred"]].sum() / count}
+        return row | {"referred_rate": own["count"][counts["referred"].to_numpy()].sum() / count}
 
     def performance(self) -> Tables:
         grades = {

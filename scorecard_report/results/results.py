@@ -120,14 +120,21 @@ class Results:
                 filled[name] = frame
         object.__setattr__(self, "tables", MappingProxyType(filled))
 
-    @cached_property
+    @property
     def records(self) -> dict[str, list[Row]]:
-        return {name: _rows(declared_table(name), frame) for name, frame in self.tables.items()}
+        return {name: self.rows(name) for name in self.tables}
+
+    @cached_property
+    def _made(self) -> dict[str, list[Row]]:
+        """The rows of the tables that have been asked for. The checks never read the longest."""
+        return {}
 
     def rows(self, table: str, **where: Any) -> list[Row]:
         """The rows with these values. A table, column or code that is not declared raises."""
         declared = declared_table(table)
-        rows = self.records.get(table, [])
+        if table in self.tables and table not in self._made:
+            self._made[table] = _rows(declared, self.tables[table])
+        rows = self._made.get(table, [])
         for key, value in where.items():
             codes = declared.column(key).format.codes
             if codes and value not in codes:
@@ -163,7 +170,7 @@ class Results:
     def with_card(self, card: CardData) -> "Results":
         """For a card that scores alike: the tables, and the rows made from them, are shared."""
         twin = replace(self, card=card)
-        vars(twin)["records"] = self.records
+        vars(twin)["_made"] = self._made
         return twin
 
     def with_facts(self, **more: Any) -> "Results":

@@ -14,7 +14,9 @@ from scorecard_report.card.card import CardData
 from scorecard_report.card.scale import Scale
 from scorecard_report.reading.tally import Array
 from scorecard_report.statistics.counts import (
+    Columns,
     Restating,
+    arrays_of,
     effective,
     ratio,
     restated,
@@ -36,20 +38,20 @@ def binomial_p(n: float, defaults: float, pd: float) -> float:
     return float(betainc(defaults, n - defaults + 1, pd)) if defaults > 0 else 1.0
 
 
-def tested_score(counts: pd.DataFrame, scale: Scale, restating: Restating) -> Array:
+def tested_score(counts: Columns, scale: Scale, restating: Restating) -> Array:
     """The scores with both stated rates undone: what the card expects of the sample as it is."""
     moved = restating.odds_factor * restating.long_run_factor
-    return counts["score"].to_numpy() + scale.factor * log(moved)
+    return np.asarray(counts["score"]) + scale.factor * log(moved)
 
 
-def evidence_rows(counts: pd.DataFrame, risk: Array) -> float:
+def evidence_rows(counts: Columns, risk: Array) -> float:
     """The number of rows that a test of the PDs can count on.
 
     With unequal weights it is the one at which a binomial test has the design-based variance,
     `Σ w² (y − PD)²`. One effective size over goods and bads together would lose most of the power
     where goods were undersampled.
     """
-    known, n = (counts["goods"] + counts["bads"]).to_numpy(), effective(counts, "goods", "bads")
+    known, n = counts["goods"] + counts["bads"], effective(counts, "goods", "bads")
     if not (unequal_weights(counts) and counts["bads"].any()):
         return n
     variance = counts["goods_square"] @ risk**2 + counts["bads_square"] @ (1 - risk) ** 2
@@ -57,11 +59,11 @@ def evidence_rows(counts: pd.DataFrame, risk: Array) -> float:
     return float(mean * (1 - mean) * known.sum() ** 2 / variance)
 
 
-def rate_tests(counts: pd.DataFrame, card: CardData, restating: Restating) -> dict[str, float]:
+def rate_tests(counts: Columns, card: CardData, restating: Restating) -> dict[str, float]:
     """The mean PD against the bad rate, over rows with an outcome. Both are restated to any
     population rate, while the tests hold the counts as they are against `tested_score`.
     """
-    goods, bads = counts["goods"].to_numpy(), counts["bads"].to_numpy()
+    goods, bads = np.asarray(counts["goods"]), np.asarray(counts["bads"])
     n, known = effective(counts, "goods", "bads"), goods + bads
     population = goods + restating.odds_factor * bads
     result = NO_TESTS | {
@@ -70,8 +72,8 @@ def rate_tests(counts: pd.DataFrame, card: CardData, restating: Restating) -> di
     }
     if not card.scale:
         return result
-    score = counts["score"].to_numpy()
-    weights = population if n else counts["count"].to_numpy()
+    score = np.asarray(counts["score"])
+    weights = population if n else np.asarray(counts["count"])
     before_long_run = score + card.scale.factor * log(restating.long_run_factor)
     for name, scores in (("pd", score), ("tested_pd", before_long_run)):
         result[name] = ratio(weights @ card.scale.pd(scores), weights.sum())
@@ -94,7 +96,7 @@ def jeffreys_interval(n: float, defaults: float) -> Array:
     return betaincinv(defaults + 0.5, n - defaults + 0.5, [0.025, 0.975])
 
 
-def rate_interval(counts: pd.DataFrame, n: float, odds_factor: float) -> Array:
+def rate_interval(counts: Columns, n: float, odds_factor: float) -> Array:
     """The 95% Jeffreys interval of the bad rate on `n` effective rows, restated as the rate is."""
     defaults = n * ratio(counts["bads"].sum(), counts["goods"].sum() + counts["bads"].sum())
     ends = jeffreys_interval(n, defaults)
@@ -105,9 +107,9 @@ def grade_table(counts: pd.DataFrame, card: CardData, restating: Restating) -> p
     """A row for each grade of one sample, safest first."""
     grade = card.grade_of(counts["score"].to_numpy())
     volume = restated(counts, restating.odds_factor)["count"].to_numpy()
-    rows, ceiling = [], None
+    rows, ceiling, arrays = [], None, arrays_of(counts)
     for position, one in enumerate(card.grades):
-        part = counts[grade == position]
+        part = {name: column[grade == position] for name, column in arrays.items()}
         tests = rate_tests(part, card, restating)
         lower, upper = rate_interval(part, tests["effective_rows"], restating.odds_factor)
         goods, bads = part["goods"].sum(), part["bads"].sum()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isclose
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,14 @@ MEASURES = [
 
 
 DECIDING = ("score", "referred", "ruled")  # the keys that a decision depends on
+
+
+# Counts as a frame, or as `arrays_of` one, whose columns are much quicker to reach.
+Columns: TypeAlias = pd.DataFrame | Mapping[str, Array]
+
+
+def arrays_of(counts: pd.DataFrame) -> dict[str, Array]:
+    return {name: counts[name].to_numpy() for name in ("score", *measures_in(counts))}
 
 
 def measures_in(counts: pd.DataFrame) -> list[str]:
@@ -45,10 +53,12 @@ def decisions_of(counts: pd.DataFrame, zones: Zones) -> Array:
     return zones.decide(*(counts[key].to_numpy() for key in DECIDING))
 
 
-def effective(counts: pd.DataFrame, *sides: str) -> float:
+def effective(counts: Columns, *sides: str) -> float:
     """Kish's effective number of rows, `(Σw)² / Σw²`, of "goods", of "bads", or of both."""
-    weight = sum(counts[side].to_numpy().sum() for side in sides)
-    square = sum(counts[f"{side}_square".removeprefix("count_")].to_numpy().sum() for side in sides)
+    weight = sum(np.asarray(counts[side]).sum() for side in sides)
+    square = sum(
+        np.asarray(counts[f"{side}_square".removeprefix("count_")]).sum() for side in sides
+    )
     return float(weight**2 / square) if square else 0.0
 
 
@@ -65,7 +75,7 @@ def with_effects(counts: pd.DataFrame, by: str, effects: Mapping[Any, Effects]) 
     return counts
 
 
-def unequal_weights(counts: pd.DataFrame) -> bool:
+def unequal_weights(counts: Columns) -> bool:
     """False for plain rows, for true counts, and for sampling weights that are all alike.
 
     Repeated ids act as unequal weights do.

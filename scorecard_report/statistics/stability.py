@@ -66,7 +66,7 @@ def bin_arrays(
 ) -> Iterator[tuple[Characteristic, Array]]:
     """For each characteristic, a row of these measures for each bin."""
     names, position = bins["characteristic"].to_numpy(), bins["bin"].to_numpy()
-    values = bins[list(measures)].to_numpy()
+    values = np.column_stack([bins[name].to_numpy() for name in measures])
     for term in card.terms:
         table, own = np.zeros((len(term.points), len(measures))), names == term.name
         np.add.at(table, position[own], values[own])
