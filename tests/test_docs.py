@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import pytest
 import scorecard_report as sr
 from scorecard_report.settings import Settings, read_settings
 from scripts.write_reference import reference
-from tests.helpers import ROOT, SPLIT, book, command, need
+from tests.helpers import ROOT, SPLIT, book, command, need, run, slow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -27,26 +28,43 @@ def blocks(page, language):
     return found
 
 
-def test_the_tutorial_and_then_the_check_without_the_product(tmp_path):
-    need("openssl")
+def shell(script):
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.run(
+        ["bash", "-c", f"set -euo pipefail\n{script}"],
+        env=os.environ | path,
+        capture_output=True,
+        text=True,
+    )
 
-    def shell(page):
-        script = "set -euo pipefail\n" + "\n".join(blocks(page, "sh"))
-        return subprocess.run(
-            ["bash", "-c", script],
-            cwd=tmp_path,
-            env=os.environ | path,
-            capture_output=True,
-            text=True,
-        )
 
-    done = shell("tutorial.md")
+def in_bash(script):
+    done = shell(script)
     assert done.returncode == 0, done.stderr
-    assert "every figure agrees" in done.stdout
-    assert "Signature Verified Successfully" in shell("audit.md").stdout
+    return done.stdout
+
+
+def in_process_without_pdfs(script):
+    """The product's own lines, which then need not load the libraries again. Bash runs the rest."""
+    printed = ""
+    for part in filter(str.strip, re.split(r"(?m)^(scorecard-report .*)$", script)):
+        if part.startswith("scorecard-report "):
+            arguments = shlex.split(part)[1:]
+            printed += run(*arguments, *["--no-pdf"] * (arguments[0] == "build"))
+        else:
+            printed += in_bash(part)
+    return printed
+
+
+@pytest.mark.parametrize("follow", [in_process_without_pdfs, slow(in_bash)])
+def test_the_tutorial_and_then_the_check_without_the_product(follow, tmp_path, monkeypatch):
+    need("openssl")
+    monkeypatch.chdir(tmp_path)
+    tutorial, audit = ("\n".join(blocks(page, "sh")) for page in ("tutorial.md", "audit.md"))
+    assert "every figure agrees" in follow(tutorial)
+    assert "Signature Verified Successfully" in in_bash(audit)
     (tmp_path / "second/tables/bins.csv").write_text("edited")
-    assert shell("audit.md").returncode != 0
+    assert shell(audit).returncode != 0
 
 
 def test_the_python_examples(tmp_path, monkeypatch):
@@ -108,6 +126,7 @@ def test_the_example_of_a_house_template(tmp_path):
     assert ">Weight</th>" in page
 
 
+@pytest.mark.slow
 def test_the_recipe_for_a_finding(tmp_path):
     """In a copy of the product, one new file and its words are all that a check needs."""
     for folder in ("scorecard_report", "templates"):

@@ -13,8 +13,14 @@ FRAME = book()
 X, Y = FRAME[["income", "usage", "arrears", "home", "noise"]], FRAME["bad"]
 
 
-@parametrize_with_checks([WoeTransformer(), ScorecardClassifier()])
-def test_scikit_learns_own_checks(estimator, check):
+@parametrize_with_checks([ScorecardClassifier()])
+def test_scikit_learns_own_checks_of_the_classifier(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.slow
+@parametrize_with_checks([WoeTransformer()])
+def test_scikit_learns_own_checks_of_the_transformer(estimator, check):
     check(estimator)
 
 

@@ -33,6 +33,13 @@ FILES = {
     "bankloan_zh_gbk.csv": ("违约", 1, 198, {}),
     "bankloan_zh.xls": ("违约", 1, 183, {}),
 }
+# The rest are large, or are built by other tests too.
+QUICK = (
+    "german_credit.csv",
+    "SouthGermanCredit.asc",
+    "bankloan_zh_gbk.csv",
+    "bankloan_zh.xls",
+)
 
 
 def build(name):
@@ -40,7 +47,7 @@ def build(name):
     return sr.build(real(name), target, bad=bad, **roles)
 
 
-@pytest.mark.parametrize("name", [slow(x) if x.endswith((".gz", "xlsx")) else x for x in FILES])
+@pytest.mark.parametrize("name", [x if x in QUICK else slow(x) for x in FILES])
 def test_every_file_builds_and_a_naive_scorer_agrees(name, tmp_path):
     pack = build(name)
     assert pack.tables["samples"]["bads"].sum() == FILES[name][2]
@@ -58,7 +65,10 @@ def test_every_file_builds_and_a_naive_scorer_agrees(name, tmp_path):
 
 @pytest.mark.parametrize(
     "names",
-    [("hmeq.csv", "hmeq.sas7bdat"), ("taiwan_default.csv", "taiwan_default_two_headers.xlsx")],
+    [
+        ("hmeq.csv", "hmeq.sas7bdat"),
+        slow(("taiwan_default.csv", "taiwan_default_two_headers.xlsx")),
+    ],
 )
 def test_one_table_in_two_formats(names):
     first, second = (build(name).card.points for name in names)

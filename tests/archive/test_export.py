@@ -15,7 +15,9 @@ from scorecard_report.archive.stored import StoredPack
 from scorecard_report.findings.checks import all_checks
 from scorecard_report.findings.definition import NOT_ASSESSED
 from scorecard_report.pipeline.reopening import reopened
-from tests.helpers import ROLES, book, run
+from tests.helpers import ROLES, book, run, slow
+
+pytestmark = pytest.mark.usefixtures("no_exports")
 
 STORED = Path(__file__).parents[1] / "stored"
 NOTICE = re.compile(r'<aside class="copy".*?</aside>', re.DOTALL)
@@ -61,7 +63,7 @@ def test_a_copy_is_the_pack_s_own_report_but_for_its_notice(written, tmp_path):
     assert "release" not in notice and "own words" not in notice and "templates" not in notice
 
 
-@pytest.mark.parametrize("job", ["validation", "monitoring", "recalibration"])
+@pytest.mark.parametrize("job", ["validation", slow("monitoring"), "recalibration"])
 def test_so_is_that_of_any_other_job(job, written, tmp_path):
     new = book(1500, seed=1, intercept=-1.2).drop(columns="bad" if job == "monitoring" else [])
     made = (sr.recalibrate if job == "recalibration" else sr.validate)(written, new)

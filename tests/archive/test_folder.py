@@ -11,7 +11,7 @@ import pytest
 
 import scorecard_report as sr
 from scorecard_report.archive import folder
-from tests.helpers import command, files_of, run, run_apart
+from tests.helpers import command, files_of, run, run_apart, slow
 
 # Forks a writer for each step on the file system, and kills it there, with no chance to tidy up.
 KILLER = """
@@ -132,10 +132,14 @@ def test_a_rebuild_drops_the_files_that_it_no_longer_makes(pack, loans):
     assert sr.verify(pack).ok
 
 
-def test_the_same_bytes_whatever_the_threads_locale_or_time_zone(demo, tmp_path):
-    pools = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"), "1")
+@pytest.mark.parametrize("pdf", [False, slow(True)])
+def test_the_same_bytes_whatever_the_threads_locale_or_time_zone(pdf, demo, tmp_path):
+    """The demo was built in a worker, which has one thread."""
+    pools = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"), "4")
     elsewhere = {"LC_ALL": "C", "TZ": "Asia/Tokyo", "SOURCE_DATE_EPOCH": "1750000000"}
-    run_apart("build", demo / "scorecard.toml", "--out", tmp_path / "pack", **pools, **elsewhere)
+    build = ["build", demo / "scorecard.toml", "--out", tmp_path / "pack"]
+    run_apart(*build, *([] if pdf else ["--no-pdf"]), **pools, **elsewhere)
     first, second = files_of(demo / "pack"), files_of(tmp_path / "pack")
     assert {"report.pdf", "committee.pdf", "tables.xlsx"} <= set(first)
-    assert [name for name in first | second if first.get(name) != second.get(name)] == []
+    differing = {name for name in first | second if first.get(name) != second.get(name)}
+    assert differing == (set() if pdf else {"report.pdf", "committee.pdf", "manifest.json"})

@@ -9,7 +9,7 @@ import pytest
 import scorecard_report as sr
 from scorecard_report.archive import lineage
 from scorecard_report.archive.formats import manifest_json
-from tests.helpers import ROLES, SPLIT, book, files_of, need, run
+from tests.helpers import ROLES, SPLIT, book, files_of, need, run, slow
 
 
 def rewrite_manifest(pack, **fields):
@@ -76,16 +76,21 @@ def test_a_rebuild_agrees(written, loans):
     assert "every figure agrees" in run("verify", written, "--data", loans)
 
 
-@pytest.mark.parametrize("column", ["bad", "usage", "noise", "amount"])
-def test_an_edit_to_one_cell_is_caught(written, tmp_path, column):
+@pytest.fixture(scope="module")
+def from_a_frame(tmp_path_factory):
+    folder = sr.build(book(), **SPLIT).write(tmp_path_factory.mktemp("frame") / "pack", pdf=False)
+    assert sr.verify(folder, book()).ok
+    return folder
+
+
+@pytest.mark.parametrize("column", ["bad", slow("usage"), "noise", slow("amount")])
+def test_an_edit_to_one_cell_is_caught(written, from_a_frame, tmp_path, column):
     frame = book()
-    folder = sr.build(frame, **SPLIT).write(tmp_path / "pack", pdf=False)
-    assert sr.verify(folder, frame).ok
     frame.loc[17, column] = (
         1 - frame.loc[17, column] if column == "bad" else frame.loc[17, column] + 1
     )
     frame.to_csv(tmp_path / "edited.csv", index=False)
-    assert sr.verify(folder, frame).differences[0].startswith("changed: the data")
+    assert sr.verify(from_a_frame, frame).differences[0].startswith("changed: the data")
     printed = run("verify", written, "--data", tmp_path / "edited.csv", status=1)
     assert "changed: the data" in printed
     assert column != "bad" or "The cause is the data." in printed

@@ -13,6 +13,8 @@ import scorecard_report as sr
 from scorecard_report.binning.bins import Bin
 from tests.helpers import ROLES, SPLIT, book
 
+pytestmark = pytest.mark.usefixtures("no_folds")
+
 NAME = "=Never <b>Late</b> 100%"
 LABEL = f"Special -999 ({NAME})"
 BARE = re.compile(r"(?i)(special|code) -999(?! \()")

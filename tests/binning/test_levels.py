@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import scorecard_report as sr
-from tests.helpers import ROLES, SPLIT, book, files_of, from_counts
+from tests.helpers import ROLES, SPLIT, book, files_of, from_counts, slow
 
 
 def test_mixed_case_gives_the_card_of_a_clean_file():
@@ -60,7 +60,7 @@ def names_in(folder):
     return set(re.findall(r"(?i)person\d+", b" ".join(contents.values()).decode(errors="ignore")))
 
 
-@pytest.mark.parametrize("variant", ["plain", "weighted", "forced", "rejects"])
+@pytest.mark.parametrize("variant", [slow("plain"), slow("weighted"), "forced", "rejects"])
 def test_no_text_that_few_rows_share_reaches_any_file(variant, tmp_path):
     frame, options = book(), dict(SPLIT)
     people = pd.Series([f"Person{i // 9}" for i in frame.index])

@@ -13,6 +13,8 @@ from scorecard_report.settings.model import ColumnSettings
 from tests.helpers import REAL_DATA, ROLES, book
 from tests.refitting import edit
 
+pytestmark = pytest.mark.usefixtures("no_exports")
+
 
 def people(seed=0):
     frame, rng = book(seed=seed), np.random.default_rng(seed + 9)

@@ -10,6 +10,8 @@ from scorecard_report.book.counted_rows import loans_drawn
 from scorecard_report.reading import source
 from tests.helpers import book, statuses
 
+pytestmark = pytest.mark.usefixtures("no_exports")
+
 COUNTED = {"target": "bad", "weight": "n", "weight_type": "frequency"}
 
 

@@ -11,6 +11,8 @@ import scorecard_report as sr
 from scorecard_report.book import ids
 from tests.helpers import ROLES, SPLIT, book
 
+pytestmark = pytest.mark.usefixtures("no_exports")
+
 KINDS = ("copies", "few_repeat", "unequal", "some_differ", "independent", "weighted")
 
 
@@ -72,6 +74,7 @@ def test_noise_stays_out(kind):
     assert sum(name[0] == "n" for card in cards for name in card.characteristics) <= 4
 
 
+@pytest.mark.slow
 def test_the_gini_interval_covers():
     kind = "weighted"  # with unequal rows, and outcomes that partly differ
     everyone = panel(kind, 40_000, 0)

@@ -82,7 +82,7 @@ def test_nothing_outside_development_shapes_the_model():
 
 
 @pytest.mark.parametrize("method", ["optimal", slow("chimerge"), slow("quantile")])
-@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("weighted", [slow(False), True])
 def test_order_and_batches_do_not_matter(method, weighted, monkeypatch, tmp_path):
     frame = book().assign(
         w=lambda f: 0.1 + f["amount"] / 7777, year=lambda f: 2000 + f["arrears"] % 7

@@ -15,6 +15,8 @@ from scorecard_report.reading.frames import FrameSource
 from scorecard_report.settings import Settings, read_settings
 from tests.helpers import book, run, statuses
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 AS_OF = pd.Timestamp("2025-08-31")
 PLAIN = {"target": "bad", "date": "opened", "outcome_months": 12, "as_of": "2025-08-31"}
 WINDOW = PLAIN | {"default_date": "went"}

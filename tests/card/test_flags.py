@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import scorecard_report as sr
 from tests.helpers import ROLES, SPLIT, book, run
 
+pytestmark = pytest.mark.usefixtures("no_folds")
+
 RULES = [
     {"column": "arrears", "values": [-999], "reason": "No bureau record"},
     {"column": "amount", "above": 30_000, "reason": "Over the product's limit"},

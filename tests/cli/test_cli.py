@@ -97,6 +97,7 @@ def test_an_unknown_keyword():
         sr.fit(book(), "bad", specials=[1])
 
 
+@pytest.mark.usefixtures("no_exports")
 @pytest.mark.parametrize(
     ("gate", "status"), [((), 0), (("--fail-on", "fail"), 0), (("--fail-on", "warn"), 3)]
 )

@@ -11,6 +11,8 @@ import scorecard_report as sr
 from scorecard_report.settings import read_settings
 from tests.helpers import ROOT, book, files_of, run
 
+pytestmark = pytest.mark.usefixtures("no_exports")
+
 SETTINGS = """[data]
 path = "loans.csv"
 target = "bad"

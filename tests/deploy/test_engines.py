@@ -15,8 +15,8 @@ from tests.deploy.engines import (
     in_pypmml,
     in_sqlite,
 )
-from tests.helpers import ROOT, book, real, run
-from tests.tricky import RESPELT, tricky_pack
+from tests.helpers import ROOT, book, real, run, slow
+from tests.tricky import RESPELT
 
 pytestmark = pytest.mark.xdist_group("engines")
 
@@ -27,12 +27,9 @@ REAL = {
 }
 
 
-@pytest.fixture(scope="module")
-def tricky(tmp_path_factory):
-    return tricky_pack(tmp_path_factory.mktemp("tricky"))
-
-
-@pytest.fixture(scope="module", params=["awkward", "tricky", *REAL])
+@pytest.fixture(
+    scope="module", params=["awkward", "tricky", *(x if x == "hmeq.csv" else slow(x) for x in REAL)]
+)
 def example(request, tmp_path_factory):
     if request.param == "tricky":
         return request.getfixturevalue("tricky")

@@ -49,10 +49,15 @@ def test_the_result_keeps_the_tables_columns(plain):
     assert set(pd.read_sql(sr.load(plain).sql(), database)) >= {"score", *cases}
 
 
-@pytest.mark.parametrize("engine", DATABASES)
-def test_a_characteristic_may_be_named_score(engine, tmp_path, request):
+@pytest.fixture(scope="module")
+def reading_a_score(tmp_path_factory):
     frame = book(2000).rename(columns={"usage": "score"})
-    pack = sr.build(frame, **ROLES).write(tmp_path / "pack", pdf=False)
+    return sr.build(frame, **ROLES).write(tmp_path_factory.mktemp("score") / "pack", pdf=False)
+
+
+@pytest.mark.parametrize("engine", DATABASES)
+def test_a_characteristic_may_be_named_score(engine, reading_a_score, tmp_path, request):
+    pack = reading_a_score
     cases = pd.read_csv(pack / "deploy/test_cases.csv")
     cases[["id"]].assign(score=engine(pack, cases, request)).to_csv(tmp_path / "out.csv")
     assert f"All {len(cases)} cases" in run("check-deployment", pack, tmp_path / "out.csv")

@@ -1,7 +1,16 @@
+from functools import partial
+
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.documents.office import recalculated
 from tests.helpers import need
+
+
+@pytest.fixture(scope="session")
+def worked(tmp_path_factory):
+    """One profile for every workbook, since LibreOffice is slow to make one."""
+    return partial(recalculated, folder=tmp_path_factory.mktemp("office"))
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,8 @@
 import pandas as pd
 import pytest
 
+from tests.helpers import slow
+
 pytestmark = pytest.mark.xdist_group("browser")
 
 
@@ -22,7 +24,7 @@ def shown(page, zone):
     return page.locator(f"[data-zone={zone}] td").all_inner_texts()[1:]
 
 
-@pytest.mark.parametrize("width", [1280, 375])
+@pytest.mark.parametrize("width", [slow(1280), 375])
 def test_moving_the_cut_offs(browser, demo, width):
     page, trouble = opened(browser, demo / "pack", width)
     for row in pd.read_csv(demo / "pack/tables/zones.csv").itertuples():

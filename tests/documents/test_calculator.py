@@ -1,26 +1,14 @@
 """The calculator's formulas, worked by LibreOffice."""
 
-from functools import partial
-
 import openpyxl
 import pandas as pd
 import pytest
 
 import scorecard_report as sr
-from tests.documents.office import CAUSES, recalculated
+from tests.documents.office import CAUSES
 from tests.tricky import RESPELT, tricky_pack
 
-pytestmark = pytest.mark.xdist_group("calculator")
-
-
-@pytest.fixture(scope="module")
-def worked(tmp_path_factory):
-    return partial(recalculated, folder=tmp_path_factory.mktemp("office"))
-
-
-@pytest.fixture(scope="module")
-def tricky(tmp_path_factory):
-    return tricky_pack(tmp_path_factory.mktemp("tricky"))
+pytestmark = pytest.mark.xdist_group("generated_card")
 
 
 def inputs(card):

@@ -9,10 +9,10 @@ import pytest
 import scorecard_report as sr
 from scorecard_report.deploy.cases import case_table
 from scorecard_report.formulas.formula_set import Worked
-from tests.documents.office import CAUSES, recalculated
+from tests.documents.office import CAUSES
 from tests.formulas.generated import raw_rows
 from tests.formulas.generated_card import generated_pack
-from tests.helpers import SPLIT, book
+from tests.helpers import SPLIT, book, slow
 
 pytestmark = pytest.mark.xdist_group("generated_card")
 ODD = [
@@ -76,13 +76,14 @@ def written(tmp_path_factory):
     return generated_pack().write(tmp_path_factory.mktemp("generated") / "pack", pdf=False)
 
 
-def test_generated_formulas_and_rows_are_decided_as_the_card_does(written, tmp_path):
+@pytest.mark.parametrize("count", [5, slow(25)])
+def test_generated_formulas_and_rows_are_decided_as_the_card_does(count, written, worked, tmp_path):
     card, workbook = sr.load(written), openpyxl.load_workbook(written / "tables.xlsx")
     names = card.inputs
     cases = case_table(card.data)
     cases = cases.drop_duplicates(["expected_decision", "expected_reason_1"])[names]
     cases = cases.astype(dict.fromkeys(["a", "b", "whole"], float)).to_dict("records")
-    rows = raw_rows(25, seed=1).astype(object).to_dict("records")
+    rows = raw_rows(25, seed=1)[:count].astype(object).to_dict("records")
     made_up = {name: workbook.worksheets[0].cell(i, 2).value for i, name in enumerate(names, 5)}
     applicants = [made_up, *rows, *cases, *(made_up | odd for odd in ODD)]
     for i, applicant in enumerate(applicants):
@@ -96,7 +97,7 @@ def test_generated_formulas_and_rows_are_decided_as_the_card_does(written, tmp_p
     ):
         workbook.worksheets[0].cell(line, 2).value = text
     workbook.save(tmp_path / "cases.xlsx")
-    done = recalculated(tmp_path / "cases.xlsx", tmp_path / "office")
+    done = worked(tmp_path / "cases.xlsx")
     expected = list(decided(card, applicants))
     for i, answers in enumerate(expected):
         assert shown(card, done[f"case {i}"]) == answers, applicants[i]

@@ -2,6 +2,7 @@ import json
 import os
 import re
 import subprocess
+from functools import cache
 from html import unescape
 
 import numpy as np
@@ -19,6 +20,7 @@ PIXEL = bytes.fromhex(
 )
 
 
+@cache
 def pages(pdf):
     text = subprocess.check_output([need("pdftotext"), "-layout", pdf, "-"], encoding="utf-8")
     return [" ".join(page.split()) for page in text.split("\f")[:-1]]
@@ -65,9 +67,9 @@ def test_html_pdf_excel_csv_and_json_agree(demo):
 def test_the_pdf_is_fit_to_file(demo):
     pack = demo / "pack"
     for name in ("report.pdf", "committee.pdf"):
-        text = pages(pack / name)
+        text, digest = pages(pack / name), sr.load(pack).digest
         for number, page in enumerate(text, 1):
-            assert sr.load(pack).digest in page
+            assert digest in page
             assert f"Page {number} of {len(text)}" in page
             assert not re.search(r"\b(nan|inf)\b|\{[{%]", page)
     reader = pypdf.PdfReader(pack / "report.pdf")
@@ -110,7 +112,6 @@ def troubled(tmp_path_factory):
     return sr.build(frame, **options, **more, document=document, style=style).write(folder / "pack")
 
 
-@pytest.mark.xdist_group("troubled")
 def test_bad_news_is_on_page_one_of_a_short_committee_paper(troubled):
     failed = [
         f
@@ -123,7 +124,6 @@ def test_bad_news_is_on_page_one_of_a_short_committee_paper(troubled):
     assert len(pages(troubled / "committee.pdf")) <= 4
 
 
-@pytest.mark.xdist_group("troubled")
 def test_both_pdfs_are_pdf_a_3u(demo, troubled):
     files = [
         pack / name
@@ -138,7 +138,6 @@ def test_both_pdfs_are_pdf_a_3u(demo, troubled):
     assert [line.split()[0] for line in output.splitlines()] == ["PASS"] * 4
 
 
-@pytest.mark.xdist_group("troubled")
 def test_house_style_and_users_text(troubled):
     html, reader = (
         (troubled / "report.html").read_text(encoding="utf-8"),
@@ -153,7 +152,6 @@ def test_house_style_and_users_text(troubled):
         assert not re.search(r'(?m)(^|,)"?=', path.read_text(encoding="utf-8")), path
 
 
-@pytest.mark.xdist_group("troubled")
 def test_no_text_runs_off_the_page(troubled):
     boxes = subprocess.check_output(
         [need("pdftotext"), "-bbox", troubled / "report.pdf", "-"], encoding="utf-8"
@@ -177,6 +175,7 @@ def test_hundreds_of_levels_are_cut_short_in_a_bin_table_and_whole_in_the_points
     assert len(set(re.findall(r"\bL\d+(?=[;<])", points))) == 600
 
 
+@pytest.mark.usefixtures("no_folds", "no_exports")
 def test_own_templates_override_ours(tmp_path):
     (tmp_path / "sections").mkdir()
     own = tmp_path / "sections/purpose.html.j2"

@@ -12,6 +12,8 @@ from scorecard_report.language import Language
 from scripts.write_catalogues import messages
 from tests.helpers import ROLES, SPLIT, book
 
+pytestmark = pytest.mark.usefixtures("no_exports")
+
 # Users' words, and the codes, symbols and units that no language changes.
 NOT_PROSE = r"""(?x) <(style|script|code)\b.*?</\1> | <td\ class="t\ digest">.*?</td> | <[^>]+>"""
 DATA = re.compile(

@@ -11,6 +11,8 @@ from scorecard_report.findings.definition import Judgement, Rule
 from scorecard_report.findings.policy import thresholds
 from tests.helpers import ROLES, SPLIT, book, statuses
 
+pytestmark = pytest.mark.usefixtures("no_folds")
+
 
 def policy_line(pack, title):
     appendix = pack.render("report.html.j2", paper=True).split("When each check warns or fails")[1]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import scorecard_report as sr
-from tests.helpers import ROLES, SPLIT, book, from_counts, statuses
+from tests.helpers import ROLES, SPLIT, book, from_counts, slow, statuses
 
 ROWS = 16_000
 
@@ -24,7 +24,7 @@ def raised(pack):
     }
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [0, 1, *map(slow, range(2, 8))])
 def test_a_sound_book_raises_no_failure_and_few_warnings(seed):
     found = raised(sr.build(book(ROWS, seed), **SPLIT))
     assert "fail" not in found.values()
@@ -60,6 +60,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.usefixtures("no_folds")
 @pytest.mark.parametrize("fault", FAULTS)
 def test_faults_out_of_time(fault):
     change, expected = FAULTS[fault]

@@ -11,6 +11,8 @@ from scorecard_report.findings.checks import all_checks, customers
 from scorecard_report.settings import Settings
 from tests.helpers import book, statuses
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 CITED = r"Regulation|CFR|Age rule|62 or over"
 
 

@@ -3,7 +3,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import scorecard_report as sr
-from tests.helpers import ROLES, book
+from tests.helpers import ROLES, book, slow
+
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
 
 
 def with_proxy(rows, seed, agreement):
@@ -18,7 +20,7 @@ def finding(pack):
     return pack.findings.set_index("code").loc["proxies"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, slow(1), slow(2)])
 @pytest.mark.parametrize(("agreement", "status"), [(0.5, "pass"), (0.8, "warn")])
 def test_a_strong_proxy_is_caught_and_chance_is_not(seed, agreement, status):
     pack = sr.build(with_proxy(2000, seed, agreement), **ROLES, force_in=["home"])

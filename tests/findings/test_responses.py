@@ -19,6 +19,8 @@ from scorecard_report.results.results import Finding
 from scorecard_report.settings import Settings
 from tests.helpers import ROLES, ROOT, book, run, statuses
 
+pytestmark = pytest.mark.usefixtures("no_exports")
+
 WHY = "Known at <b>application</b>."
 # On this book: leakage warns of usage and income, `sex` fails as protected, and the Gini warns.
 OPTIONS = ROLES | {"leakage_iv_warn": 0.2, "gini_warn": 0.9, "force_in": ["sex"]}

@@ -9,7 +9,7 @@ import scorecard_report as sr
 from benchmarks.false_alarms import LATER, PLANTED, ROLES, is_caught, loans, raised
 from tests.helpers import book, statuses
 
-pytestmark = pytest.mark.xdist_group("simulated")
+pytestmark = pytest.mark.usefixtures("no_folds")
 PLAIN = {"target": "bad", "id": "id", "special": [-999], "exclude": ["opened"]}
 
 
@@ -27,8 +27,13 @@ def test_planted_trouble_is_caught(pack, code):
     assert is_caught(code, pack.card, 16_000, seed=1)
 
 
-def test_healthy_books_are_kept(pack):
+def test_a_healthy_book_is_kept(pack):
     assert raised(pack) == set()
+    assert advice(pack.card, loans(8000, 1)) == "keep"
+
+
+@pytest.mark.slow
+def test_healthy_books_are_nearly_always_kept(pack):
     assert [advice(pack.card, loans(8000, seed)) for seed in range(1, 9)].count("keep") >= 7
 
 

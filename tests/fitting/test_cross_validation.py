@@ -13,6 +13,8 @@ from scorecard_report.reading.hashing import uniform
 from scorecard_report.settings import Settings
 from tests.helpers import book, from_counts
 
+pytestmark = pytest.mark.usefixtures("no_exports")
+
 OPTIONS = {"target": "bad", "id": "id", "special": [-999], "exclude": ["opened"], "holdout": 0}
 EDITS = {
     "income": {"cuts": [25_000, 41_234.5], "merge": {"missing": "similar"}},

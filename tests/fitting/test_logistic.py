@@ -6,6 +6,8 @@ import statsmodels.api as sm
 import scorecard_report as sr
 from tests.helpers import ROLES, SPLIT, book, from_counts
 
+pytestmark = pytest.mark.usefixtures("no_folds")
+
 
 def woe_columns(card, frame):
     """Each row's WOE, found from the printed bins."""

@@ -6,6 +6,8 @@ import scorecard_report as sr
 from scorecard_report.card.scale import Scale
 from tests.helpers import ROLES, SPLIT, book, naive_points, naive_scores, run_apart
 
+pytestmark = pytest.mark.usefixtures("no_folds")
+
 
 def test_reference_scales():
     default = Scale(points=600, good_to_bad_odds=60, pdo=50)

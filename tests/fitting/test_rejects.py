@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import scorecard_report as sr
-from tests.helpers import ROLES, book, real, statuses
+from tests.helpers import ROLES, book, real, slow, statuses
 
 
 @pytest.fixture(scope="module")
@@ -16,11 +16,16 @@ def applicants():
     return frame[~declined], frame[declined]
 
 
-@pytest.mark.parametrize("method", ["fuzzy", "parcelling"])
-def test_inference_comes_closer_to_the_rejects_true_outcomes(applicants, method, tmp_path):
+@pytest.fixture(scope="module")
+def without(applicants):
+    return sr.build(applicants[0], **ROLES, exclude=["term"])
+
+
+@pytest.mark.usefixtures("no_folds", "no_exports")
+@pytest.mark.parametrize("method", ["fuzzy", slow("parcelling")])
+def test_inference_comes_closer_to_the_rejects_true_outcomes(applicants, without, method, tmp_path):
     accepts, rejects = applicants
     unknown = rejects.drop(columns="bad").rename(columns=str.upper)
-    without = sr.build(accepts, **ROLES, exclude=["term"])
     share = len(rejects) / (len(rejects) + len(accepts))
     stated = {"data": unknown, "method": method, "odds_multiplier": 2, "share": share}
     pack = sr.build(accepts, **ROLES, rejects=stated)

@@ -87,6 +87,7 @@ def test_whole_numbers_that_repeat_are_not_a_row_number():
     ).characteristics == ["x"]
 
 
+@pytest.mark.slow
 def test_pure_noise_lets_in_under_one_column_in_fifty():
     def admitted(seed):
         try:
@@ -97,6 +98,7 @@ def test_pure_noise_lets_in_under_one_column_in_fifty():
     assert np.mean([admitted(seed) for seed in range(20)]) < 1
 
 
+@pytest.mark.slow
 def test_the_p_value_against_noise_allows_for_the_search():
     frame = noise(0, 1500, 800)
     opened = open_book(FrameSource(frame), Settings().changed(target="bad", holdout=0))

@@ -10,6 +10,8 @@ import scorecard_report as sr
 from scorecard_report.settings import parse_settings
 from tests.helpers import ROLES, SPLIT, book, statuses
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 MONEY = {"gain_per_good": 100, "loss_per_bad": 600}
 
 

@@ -12,6 +12,8 @@ from scorecard_report.archive.stored import StoredPack
 from scorecard_report.reading.hashing import uniform
 from tests.helpers import ROLES, ROOT, RULES, SPLIT, book, ruled_book, run
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 TAG = "<i>x</i>"
 
 

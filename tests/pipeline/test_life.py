@@ -1,12 +1,14 @@
 """One card through its life: each command takes what the others wrote."""
 
 import pandas as pd
+import pytest
 
 import scorecard_report as sr
 from scorecard_report.demo import demo_book
 from tests.helpers import run
 
 
+@pytest.mark.slow
 def test_validate_recalibrate_trace_and_compare(demo, tmp_path):
     pack, data, second = demo / "pack", tmp_path / "new.csv", tmp_path / "second"
     demo_book(6000, seed=8).to_csv(data, index=False)

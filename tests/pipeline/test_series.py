@@ -15,6 +15,8 @@ from scorecard_report.findings.checks.in_use import gini_trend
 from scorecard_report.results.results import Results
 from tests.helpers import ROLES, book, run, statuses
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 FIX = {
     "finding": "gini_level",
     "decision": "to_fix",

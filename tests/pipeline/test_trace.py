@@ -9,6 +9,8 @@ from scorecard_report.fitting.rejects import Assumption
 from tests.helpers import ROLES, ROOT, SPLIT, book, naive_scores, run
 from tests.test_docs import blocks
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):

@@ -5,7 +5,9 @@ from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
 import scorecard_report as sr
-from tests.helpers import ROLES, book, run, statuses
+from tests.helpers import ROLES, book, run, slow, statuses
+
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
 
 NEW = book(8000, seed=1)
 
@@ -92,15 +94,16 @@ def test_migration_of_ids_seen_twice(card, tmp_path):
     assert "Grade migration" in pack.render("report.html.j2", paper=True)
 
 
-def test_the_command_writes_a_pack_that_verifies(card, tmp_path):
+@pytest.mark.parametrize("pdf", [False, slow(True)])
+def test_the_command_writes_a_pack_that_verifies(card, tmp_path, pdf):
     NEW.rename(columns={"bad": "defaulted"}).rename(columns=str.upper).to_csv(
         tmp_path / "q1.csv", index=False
     )
-    assert "keep the card" in run(
-        "validate", card, tmp_path / "q1.csv", "--target", "defaulted", "--out", tmp_path / "v"
-    )
-    for stored in (tmp_path / "v", tmp_path / "v/report.pdf"):
-        assert "every figure agrees" in run("verify", stored, "--data", tmp_path / "q1.csv")
+    options = ["--target", "defaulted", "--out", tmp_path / "v", *([] if pdf else ["--no-pdf"])]
+    assert "keep the card" in run("validate", card, tmp_path / "q1.csv", *options)
+    for stored in ("v", "v/report.pdf") if pdf else ("v",):
+        printed = run("verify", tmp_path / stored, "--data", tmp_path / "q1.csv")
+        assert "every figure agrees" in printed
     assert "holds the card" in run(
         "validate", card, tmp_path / "q1.csv", "--out", card, "--no-pdf", status=2
     )

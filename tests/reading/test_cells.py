@@ -17,6 +17,7 @@ from scorecard_report.deploy.cases import case_table
 from scorecard_report.reading.cells import Reading, levels, numbers
 from scorecard_report.reading.files import open_source
 from scorecard_report.settings.data import FileFormat
+from tests.helpers import slow
 
 
 def loans(seed=0, rows=700):
@@ -142,8 +143,13 @@ def by_hand(card, frame):
     return total.tolist()
 
 
-@pytest.mark.parametrize(("seed", "built_from"), list(enumerate([*MARKED, *BARE])))
-def test_any_format_and_spelling_alone_or_in_a_batch(seed, built_from, tmp_path):
+# Each card scores every format, whichever it was built from.
+QUICK = ("commas.csv", "text.parquet", "formatted.xlsx", "bare.sav")
+
+
+@pytest.mark.parametrize("built_from", [x if x in QUICK else slow(x) for x in (*MARKED, *BARE)])
+def test_any_format_and_spelling_alone_or_in_a_batch(built_from, tmp_path):
+    seed = [*MARKED, *BARE].index(built_from)
     frame = loans(seed)
     fractions = built_from.startswith("formatted") or (built_from in BARE and seed % 2 == 0)
     true = in_fractions(frame) if fractions else frame

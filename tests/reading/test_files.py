@@ -14,6 +14,8 @@ import pytest
 import scorecard_report as sr
 from tests.helpers import ROLES, SPLIT, book, from_counts
 
+pytestmark = pytest.mark.usefixtures("no_folds")
+
 FRAME = book(3000).assign(
     home=lambda f: f["home"].replace("own", "propriété"),
     opened=lambda f: f["opened"].to_numpy().astype("datetime64[M]").astype("datetime64[s]"),
@@ -31,6 +33,18 @@ def essence(data, **options):
 @pytest.fixture(scope="module")
 def clean():
     return essence(FRAME)
+
+
+def fitted(data):
+    """Much less work than `essence`, for variants that do not bear on the dates."""
+    card = sr.fit(data, **SPLIT)
+    points = card.points[["kind", "lower", "upper", "value", "points"]].astype(str)
+    return points.to_numpy().tolist(), card.tables["bins"][["goods", "bads"]].to_numpy().tolist()
+
+
+@pytest.fixture(scope="module")
+def clean_fit():
+    return fitted(FRAME)
 
 
 def text(frame=FRAME, **options):
@@ -69,9 +83,12 @@ TEXTS = {
 
 
 @pytest.mark.parametrize("variant", TEXTS)
-def test_text_as_people_type_it(variant, clean, tmp_path):
+def test_text_as_people_type_it(variant, clean, clean_fit, tmp_path):
     (tmp_path / "a.csv").write_bytes(TEXTS[variant].encode())
-    assert essence(tmp_path / "a.csv") == clean
+    if variant.startswith("date") or variant in ("empty rows", "stray spaces"):
+        assert essence(tmp_path / "a.csv") == clean
+    else:
+        assert fitted(tmp_path / "a.csv") == clean_fit
 
 
 def zipped(path):
@@ -106,9 +123,12 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_formats(name, clean, tmp_path):
+def test_formats(name, clean, clean_fit, tmp_path):
     WRITERS[name](tmp_path / name)
-    assert essence(tmp_path / name) == clean
+    if name.endswith((".txt", ".gz", ".zip")):
+        assert fitted(tmp_path / name) == clean_fit
+    else:
+        assert essence(tmp_path / name) == clean
 
 
 FRAMES = {
@@ -132,8 +152,11 @@ FRAMES = {
 
 
 @pytest.mark.parametrize("kind", FRAMES)
-def test_column_types(kind, clean):
-    assert essence(FRAMES[kind]()) == clean
+def test_column_types(kind, clean, clean_fit):
+    if kind in ("object", "arrow-backed", "time zone", "periods", "polars"):
+        assert essence(FRAMES[kind]()) == clean
+    else:
+        assert fitted(FRAMES[kind]()) == clean_fit
 
 
 def test_the_callers_frame_and_index_are_respected():
@@ -241,10 +264,15 @@ def test_an_ambiguous_date_names_the_setting(clean, tmp_path):
     assert essence(tmp_path / "a.csv", date_format="%d/%m/%Y") == clean
 
 
+@pytest.fixture(scope="module")
+def on_any_day():
+    return essence(book(3000))
+
+
 @pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y"])
-def test_a_day_past_the_twelfth_settles_the_order(form):
+def test_a_day_past_the_twelfth_settles_the_order(form, on_any_day):
     frame = book(3000)
-    assert essence(frame.assign(opened=frame["opened"].dt.strftime(form))) == essence(frame)
+    assert essence(frame.assign(opened=frame["opened"].dt.strftime(form))) == on_any_day
 
 
 @pytest.mark.parametrize(

@@ -54,11 +54,12 @@ def spark(tmp_path_factory):
             patch.setenv(name, value)
         settings = {
             "spark.ui.enabled": "false",
-            "spark.sql.shuffle.partitions": "3",
+            "spark.sql.shuffle.partitions": "2",
             "spark.ui.showConsoleProgress": "false",
         }
         settings["spark.sql.warehouse.dir"] = str(tmp_path_factory.mktemp("warehouse"))
-        session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+        # One core, since each starts a Python that loads the libraries. Tables are still split.
+        session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
         yield session
         session.stop()
 
@@ -96,7 +97,7 @@ def test_the_same_pack_from_partitions(spark, data):
         "rules": RULES[:1],
     }
     local = sr.build(frame, **options)
-    spread = sr.build(spark.read.parquet(str(path)).repartition(3), **options)
+    spread = sr.build(spark.read.parquet(str(path)).repartition(2), **options)
     assert spread.card.digest == local.card.digest
     assert spread.lineage["inputs"] == local.lineage["inputs"]
     assert spread.results.facts["ids"] == local.results.facts["ids"]
@@ -136,7 +137,7 @@ def test_an_open_fit_is_edited_on_spark(spark, data):
     assert edited.scaled.card.to_json() == fresh.scaled.card.to_json()
 
 
-def test_scoring_and_validating(spark, data, built, written, tmp_path):
+def test_scoring(spark, data, built):
     path, frame = data
     table = spark.read.parquet(str(path)).repartition(3)
     scored = built.card.decide(table).toArrow().to_pandas().sort_values("id")
@@ -147,6 +148,12 @@ def test_scoring_and_validating(spark, data, built, written, tmp_path):
         == expected["reason_1"].astype(object).fillna("").tolist()
     )
     assert built.card.score(table).columns == [*frame.columns, "score"]
+
+
+@pytest.mark.slow
+def test_validating_and_the_commands(spark, data, built, written, tmp_path):
+    path, frame = data
+    table, expected = spark.read.parquet(str(path)).repartition(3), built.card.decide(frame)
     spread, local = (sr.validate(written, rows).tables["samples"] for rows in (table, frame))
     pd.testing.assert_frame_equal(spread, local)
 
@@ -237,6 +244,7 @@ def test_the_spark_dialect_scores_as_the_card_does(spark, awkward):
     )
 
 
+@pytest.mark.slow
 def test_the_spark_dialect_works_out_formulas_and_decides(spark, ruled):
     for card, table in [(generated_card(), pa.table(RAW_ROWS)), scoped(ruled.card)]:
         spark.createDataFrame(table).coalesce(1).createOrReplaceTempView("applications")

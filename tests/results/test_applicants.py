@@ -9,6 +9,8 @@ from scorecard_report.findings.checks.applicants import reject_multiplier
 from scorecard_report.results.results import Results
 from tests.helpers import ROLES, RULES, book, real, ruled_book, statuses
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 MONEY = {"margin": 0.12, "loss_given_default": 0.6}
 FEW = {"only": ["income", "usage", "home"], "column": "part"}
 

@@ -12,6 +12,8 @@ from scorecard_report.fitting import boosting
 from scorecard_report.results import challenger
 from tests.helpers import ROLES, book, run, statuses
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 
 def crossed(rows=2400):
     """Two columns that say nothing alone, and much together."""

@@ -19,6 +19,8 @@ from scorecard_report.settings import Settings
 from scorecard_report.statistics.quality import PERCENTILES, SPREAD, blank_jump, spread
 from tests.helpers import ROLES, book, statuses
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 CHECKS = ("undeclared_codes", "blank_jumps", "duplicate_rows", "duplicate_ids")
 
 

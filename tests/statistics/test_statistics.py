@@ -14,6 +14,8 @@ from scorecard_report.statistics.discrimination import auc_fall_p, discriminatio
 from scorecard_report.statistics.stability import psi
 from tests.helpers import ROLES, book, score_counts
 
+pytestmark = pytest.mark.usefixtures("no_folds", "no_exports")
+
 rows = st.lists(
     st.tuples(st.integers(0, 8), st.integers(0, 5), st.integers(0, 1)), max_size=40
 ).map(lambda found: np.array([*found, (1, 2, 0), (3, 1, 0), (2, 2, 1), (0, 4, 1)]).T)
