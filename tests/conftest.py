@@ -18,7 +18,7 @@ os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSeri
 gc.set_threshold(50_000)  # as the command line does
 
 # These take longest, so they start first and no worker is left with one at the end.
-LONGEST = ("browser", "spark", "engines")
+LONGEST = ("browser", "spark", "engines", "workbench")
 
 
 @pytest.hookimpl(tryfirst=True)
