@@ -4,13 +4,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 
-.PHONY: demo test test-all lint pango pins reference
+.PHONY: demo test test-heavy test-all lint pango pins reference
 
 demo: $(VENV)/product pango
 	$(BIN)/scorecard-report demo
 
 test: $(VENV)/tests pango
-	$(BIN)/pytest -n auto --maxprocesses 4 -m "not slow"
+	$(BIN)/pytest -n auto --maxprocesses 4 -m "not slow and not heavy"
+
+test-heavy: $(VENV)/tests pango
+	$(BIN)/pytest -n auto --maxprocesses 4 -m "heavy and not slow"
 
 test-all: $(VENV)/tests pango
 	$(BIN)/pytest -n auto --maxprocesses 4

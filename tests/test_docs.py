@@ -56,6 +56,7 @@ def in_process_without_pdfs(script):
     return printed
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("follow", [in_process_without_pdfs, slow(in_bash)])
 def test_the_tutorial_and_then_the_check_without_the_product(follow, tmp_path, monkeypatch):
     need("openssl")

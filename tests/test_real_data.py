@@ -6,6 +6,7 @@ import pytest
 import scorecard_report as sr
 from tests.helpers import naive_scores, real, run, slow, statuses
 
+pytestmark = pytest.mark.heavy
 CHARGED_OFF = ["Charged Off", "Does not meet the credit policy. Status:Charged Off"]
 FILES = {
     "german_credit.csv": ("creditability", "bad", 300, {}),

@@ -14,7 +14,7 @@ from tests.formulas.generated import raw_rows
 from tests.formulas.generated_card import generated_pack
 from tests.helpers import SPLIT, book, slow
 
-pytestmark = pytest.mark.xdist_group("generated_card")
+pytestmark = [pytest.mark.heavy, pytest.mark.xdist_group("generated_card")]
 ODD = [
     {"a": "ask"},
     {"a": -1, "whole": 7},

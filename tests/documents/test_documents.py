@@ -112,6 +112,7 @@ def troubled(tmp_path_factory):
     return sr.build(frame, **options, **more, document=document, style=style).write(folder / "pack")
 
 
+@pytest.mark.heavy
 def test_bad_news_is_on_page_one_of_a_short_committee_paper(troubled):
     failed = [
         f
@@ -124,20 +125,23 @@ def test_bad_news_is_on_page_one_of_a_short_committee_paper(troubled):
     assert len(pages(troubled / "committee.pdf")) <= 4
 
 
-def test_both_pdfs_are_pdf_a_3u(demo, troubled):
+@pytest.mark.heavy
+def test_both_pdfs_are_pdf_a_3u_in_chinese_too(demo, troubled, tmp_path):
     files = [
         pack / name
         for pack in (demo / "pack", troubled)
         for name in ("report.pdf", "committee.pdf")
     ]
+    files += [sr.export(demo / "pack", tmp_path / "zh.pdf", document="committee", language="zh")]
     output = subprocess.run(
         [need("verapdf"), "--flavour", "3u", "--format", "text", *files],
         capture_output=True,
         text=True,
     ).stdout
-    assert [line.split()[0] for line in output.splitlines()] == ["PASS"] * 4
+    assert [line.split()[0] for line in output.splitlines()] == ["PASS"] * 5
 
 
+@pytest.mark.heavy
 def test_house_style_and_users_text(troubled):
     html, reader = (
         (troubled / "report.html").read_text(encoding="utf-8"),
@@ -152,6 +156,7 @@ def test_house_style_and_users_text(troubled):
         assert not re.search(r'(?m)(^|,)"?=', path.read_text(encoding="utf-8")), path
 
 
+@pytest.mark.heavy
 def test_no_text_runs_off_the_page(troubled):
     boxes = subprocess.check_output(
         [need("pdftotext"), "-bbox", troubled / "report.pdf", "-"], encoding="utf-8"

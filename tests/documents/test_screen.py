@@ -14,7 +14,7 @@ from scorecard_report.reading.guarding import guarded
 from scorecard_report.settings import Settings
 from tests.helpers import ROLES, book
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.heavy, pytest.mark.xdist_group("browser")]
 
 SETTLE = """async () => {
   await document.fonts.ready;

@@ -9,7 +9,7 @@ import scorecard_report as sr
 from benchmarks.false_alarms import LATER, PLANTED, ROLES, is_caught, loans, raised
 from tests.helpers import book, statuses
 
-pytestmark = pytest.mark.usefixtures("no_folds")
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("no_folds")]
 PLAIN = {"target": "bad", "id": "id", "special": [-999], "exclude": ["opened"]}
 
 

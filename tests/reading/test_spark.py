@@ -27,6 +27,7 @@ from tests.helpers import ROOT, RULES, SPLIT, book, need, run
 from tests.refitting import edit
 
 pytestmark = [
+    pytest.mark.heavy,
     pytest.mark.xdist_group("spark"),
     pytest.mark.filterwarnings("ignore:PySpark does not yet"),
 ]
