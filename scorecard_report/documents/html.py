@@ -196,4 +196,9 @@ def finding_words(own: Path | None, context: dict[str, Any]) -> Any:
 
 def words(own: Path | None = None) -> Any:
     """The short terms that documents, workbooks and notebooks share."""
-    return exports("words.txt.j2", own)
+    return exports("words.txt.j2", own) if own else _our_words(current_language())
+
+
+@cache
+def _our_words(language: Language) -> Any:
+    return exports("words.txt.j2")

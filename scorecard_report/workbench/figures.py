@@ -1,6 +1,6 @@
 """The figures of one fit. Those that need more passes are counted when a page first asks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from scorecard_report.archive import lineage
@@ -26,11 +26,7 @@ class Summary:
     card: CardData
     gini: float
     coefficients: dict[str, Record]  # by characteristic
-    findings: list[Record]
-
-    @property
-    def raised(self) -> dict[str, Record]:
-        return {f["code"]: f for f in self.findings if f["status"] in ("fail", "warn")}
+    raised: dict[str, Record]  # the warnings and failures, by check
 
 
 class Figures:
@@ -38,10 +34,12 @@ class Figures:
         self.live, self.fitted, self.settings = live, live.fitted, live.book.settings
         results = with_answers(fit_results(live.fitted, self.settings), lineage.build_time())
         self.results = results
-        terms = {row["characteristic"]: dict(row) for row in results.rows("coefficients")[1:]}
-        self.summary = Summary(
-            results.card, development_gini(live), terms, worded_findings(results)
-        )
+        terms = {
+            r["characteristic"]: r for r in live.fitted.regression.table.to_dict("records")[1:]
+        }
+        raised = replace(results, findings=tuple(one for one in results.findings if one.raised))
+        worded = {one["code"]: one for one in worded_findings(raised)}
+        self.summary = Summary(results.card, development_gini(live), terms, worded)
         self.gains: dict[str, float] = {}
         self._periods: dict[str, tuple[Bins, ByPeriod]] = {}
         self._profiles = live.observed.binned.profiles
