@@ -9,6 +9,7 @@ import argparse
 import compileall
 import os
 import shutil
+import statistics
 import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
@@ -178,6 +179,12 @@ def pack(data):
             *(f"{s:.1f} s, {gb:.2f} GB" for s, gb in (ours, theirs)),
             f"{theirs[0] / ours[0]:.1f}×",
         )
+    print(f"`demo --no-pdf`: {statistics.median(_demo() for _ in range(3)):.1f} s")
+
+
+def _demo():
+    shutil.rmtree(WORK / "demo", ignore_errors=True)
+    return our_command("demo", "--out", WORK / "demo", "--no-pdf")[0]
 
 
 def scale(data):
