@@ -68,6 +68,7 @@ def test_the_tutorial_and_then_the_check_without_the_product(follow, tmp_path, m
     assert shell(audit).returncode != 0
 
 
+@pytest.mark.heavy
 def test_the_python_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

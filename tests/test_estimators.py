@@ -9,6 +9,8 @@ import scorecard_report as sr
 from scorecard_report.estimators import ScorecardClassifier, WoeTransformer
 from tests.helpers import book
 
+pytestmark = pytest.mark.heavy
+
 FRAME = book()
 X, Y = FRAME[["income", "usage", "arrears", "home", "noise"]], FRAME["bad"]
 

@@ -8,7 +8,7 @@ import scorecard_report as sr
 from tests.documents.office import CAUSES
 from tests.tricky import RESPELT, tricky_pack
 
-pytestmark = pytest.mark.xdist_group("generated_card")
+pytestmark = [pytest.mark.heavy, pytest.mark.xdist_group("generated_card")]
 
 
 def inputs(card):
